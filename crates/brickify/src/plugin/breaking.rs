@@ -1,0 +1,369 @@
+//! Knocks bricks out of models, and lets go of the parts that no longer hold on.
+
+use super::collider::{ChunkOf, density};
+use super::finish::install;
+use super::job::{Output, Purpose};
+use super::shared_assets::SharedAssets;
+use crate::volume::{Bits, Start, cell_chance};
+use crate::{Bricks, Brush, Build, Debris, DebrisBudget, Grid, LaidBrick, Layout, Region, Voxels};
+use bevy::ecs::query::QueryData;
+use bevy::prelude::*;
+use bevy_rapier3d::prelude::*;
+
+/// A loose brick's collider is this much of its size, so that it is not stuck in its own hole.
+const CLEARANCE: f32 = 0.94;
+
+/// Makes a brickified entity break where it is hit hard, and drop the parts that an edit cuts off.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[require(Velocity, ReadMassProperties, ActiveEvents = ActiveEvents::COLLISION_EVENTS)]
+pub struct Breakable {
+    /// How fast something must hit it, in world units a second. 5 by default.
+    pub speed: f32,
+    /// How far from the hit bricks are knocked out, in cell widths. 3 by default.
+    pub reach: f32,
+}
+
+impl Default for Breakable {
+    fn default() -> Self {
+        Self { speed: 5.0, reach: 3.0 }
+    }
+}
+
+/// Trigger this to knock the bricks within a sphere out of a brickified entity, as Rapier bodies.
+/// Parts that are cut off fall too. The entity need not be [`Breakable`].
+#[derive(EntityEvent, Clone, Copy, Debug)]
+pub struct Shatter {
+    /// The entity with [`Bricks`].
+    pub entity: Entity,
+    /// The sphere's centre, in the world.
+    pub center: Vec3,
+    /// Its radius, in world units.
+    pub radius: f32,
+    /// Added to the motion that the bricks inherit. They also spread out at about half its speed.
+    pub velocity: Vec3,
+}
+
+/// Triggered on a brickified entity when something has come off it.
+#[derive(EntityEvent, Clone, Debug)]
+pub struct BricksBroke {
+    /// The entity with [`Bricks`].
+    pub entity: Entity,
+    /// How many bricks it lost.
+    pub bricks: usize,
+    /// The new bodies: single bricks, or whole parts with [`Bricks`] of their own. The
+    /// [`DebrisBudget`] may allow fewer than one for each brick.
+    pub debris: Vec<Entity>,
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Blows {
+    queued: Vec<Shatter>,
+    /// The models that were struck in this frame.
+    struck: Vec<Entity>,
+}
+
+pub(super) fn queue_blow(blow: On<Shatter>, mut blows: ResMut<Blows>) {
+    blows.queued.push(*blow);
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Victim {
+    entity: Entity,
+    voxels: &'static mut Voxels,
+    bricks: &'static mut Bricks,
+    transform: &'static GlobalTransform,
+    velocity: Option<&'static Velocity>,
+    inertia: Option<&'static ReadMassProperties>,
+    mass: Option<&'static ColliderMassProperties>,
+    body: Option<&'static RigidBody>,
+    breakable: Option<&'static Breakable>,
+}
+
+impl VictimItem<'_, '_> {
+    /// What a new body at `point` takes over from the model.
+    fn inheritance(&self, point: Vec3, push: Velocity) -> impl Bundle + use<> {
+        let own = self.velocity.copied().unwrap_or_default();
+        let centre = self.transform.translation()
+            + self.transform.rotation()
+                * self.inertia.map_or(Vec3::ZERO, |inertia| inertia.local_center_of_mass);
+        let velocity = Velocity {
+            linear: own.linear_velocity_at_point(point, centre) + push.linear,
+            angular: own.angular + push.angular,
+        };
+        (RigidBody::Dynamic, velocity, Debris { model: self.entity, age: default() })
+    }
+}
+
+type DebrisSettings = (Friction, Restitution, CollisionGroups, SolverGroups, GravityScale);
+
+/// Rapier reports a collision after it has slowed the bodies, so their speeds are kept from before.
+pub(super) fn find_impacts(
+    mut blows: ResMut<Blows>,
+    collisions: Option<Res<Messages<CollisionEvent>>>,
+    mut cursor: Local<bevy::ecs::message::MessageCursor<CollisionEvent>>,
+    mut earlier: Local<bevy::ecs::entity::EntityHashMap<Vec3>>,
+    worlds: Query<(&RapierContextSimulation, &RapierContextColliders, &RapierRigidBodySet)>,
+    (models, chunks): (Query<(&Breakable, &Bricks, &GlobalTransform)>, Query<&ChunkOf>),
+    debris: Query<(), (With<Debris>, Without<Bricks>)>,
+) {
+    for event in collisions
+        .iter()
+        .flat_map(|collisions| cursor.read(collisions).copied().collect::<Vec<_>>())
+    {
+        let CollisionEvent::Started(first, second, _) = event else { continue };
+        for (simulation, colliders, bodies) in &worlds {
+            let Some(pair) = simulation.contact_pair(colliders, bodies, first, second) else {
+                continue;
+            };
+            let contacts = pair.manifolds().filter_map(|manifold| {
+                Some((manifold.solver_contacts().next()?.point(), manifold.normal()))
+            });
+            let Some((center, normal)) = contacts.into_iter().next() else { continue };
+            let speed_of = |collider| {
+                colliders
+                    .collider_parent(bodies, collider)
+                    .and_then(|body| earlier.get(&body))
+                    .copied()
+                    .unwrap_or_default()
+            };
+            for (own, other) in [(first, second), (second, first)] {
+                let entity = chunks.get(own).map_or(own, |chunk| chunk.0);
+                let approach = speed_of(other) - speed_of(own);
+                // Single bricks break nothing, or one blow would eat its way through the model.
+                if let Ok((breakable, bricks, transform)) = models.get(entity)
+                    && approach.dot(normal).abs() >= breakable.speed
+                    && !debris.contains(other)
+                    && !blows.queued.iter().any(|blow| blow.entity == entity)
+                {
+                    let radius = breakable.reach
+                        * bricks.layout().grid().cell.x
+                        * transform.scale().abs().max_element();
+                    blows.queued.push(Shatter {
+                        entity,
+                        center,
+                        radius,
+                        velocity: 0.25 * approach,
+                    });
+                }
+            }
+        }
+    }
+    earlier.clear();
+    for (.., bodies) in worlds.iter().filter(|_| !models.is_empty()) {
+        let moving = bodies.bodies.iter().filter(|(_, body)| body.is_moving());
+        earlier.extend(
+            moving.filter_map(|(handle, body)| {
+                Some((bodies.rigid_body_entity(handle)?, body.linvel()))
+            }),
+        );
+    }
+}
+
+pub(super) fn strike(
+    mut commands: Commands,
+    mut blows: ResMut<Blows>,
+    mut victims: Query<Victim>,
+    budget: Res<DebrisBudget>,
+    (mut shared, mut meshes, mut materials): (
+        ResMut<SharedAssets>,
+        ResMut<Assets<Mesh>>,
+        ResMut<Assets<StandardMaterial>>,
+    ),
+) {
+    for blow in std::mem::take(&mut blows.queued) {
+        let Ok(mut victim) = victims.get_mut(blow.entity) else { continue };
+        let layout = victim.bricks.layout().clone();
+        let center = victim.transform.affine().inverse().transform_point3(blow.center);
+        let brush = Brush::Sphere {
+            center,
+            radius: blow.radius / victim.transform.scale().abs().max_element(),
+        };
+        let mut cells: Vec<_> = brush.cells(layout.grid(), layout.region()).collect();
+        let mut ids: Vec<_> =
+            cells.iter().filter_map(|&cell| layout.brick_at(cell)).map(|brick| brick.id).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let knocked: Vec<_> = ids.into_iter().filter_map(|id| layout.get(id)).collect();
+        // An addition takes the voxel that it rests on with it, or it would be placed again.
+        cells.extend(knocked.iter().flat_map(|brick| brick.cells().chain([brick.anchor])));
+
+        let (mass, push) = (
+            density(victim.mass, &victim.bricks),
+            if blow.velocity.is_finite() { blow.velocity } else { Vec3::ZERO },
+        );
+        let debris = knocked
+            .iter()
+            .step_by(knocked.len().div_ceil(budget.most.max(1)).max(1))
+            .take(budget.most)
+            .map(|&brick| {
+                let transform =
+                    victim.transform.mul_transform(brick.transform()).compute_transform();
+                let random =
+                    Vec3::from([0, 1, 2].map(|seed| cell_chance(brick.anchor, seed) - 0.5));
+                let spread = ((transform.translation - blow.center).normalize_or_zero() + random)
+                    * 0.5
+                    * push.length();
+                let tumble = random * (push.length() / transform.scale.x.abs()).min(20.0);
+                let body = commands
+                    .spawn((
+                        victim.inheritance(
+                            transform.translation,
+                            Velocity { linear: push + spread, angular: tumble },
+                        ),
+                        transform,
+                        brick_collider(brick, &layout),
+                        mass,
+                    ))
+                    .id();
+                if victim.bricks.presentation.draw != crate::Draw::Nothing {
+                    let (mesh, _) =
+                        shared.mesh(layout.rules().mesh(brick.variant, true), &mut meshes);
+                    let layers = victim.bricks.view.layers.clone().unwrap_or_default();
+                    commands.entity(body).insert((
+                        Mesh3d(mesh),
+                        MeshMaterial3d(shared.material(brick.color, &mut materials)),
+                        layers,
+                    ));
+                }
+                commands.entity(victim.entity).clone_components::<DebrisSettings>(body);
+                body
+            });
+        let broke =
+            BricksBroke { entity: blow.entity, bricks: knocked.len(), debris: debris.collect() };
+        drop(layout);
+        victim.voxels.carve_cells(cells);
+        victim.bricks.follow(&mut victim.voxels);
+        blows.struck.push(blow.entity);
+        if broke.bricks > 0 {
+            commands.trigger(broke);
+        }
+    }
+}
+
+/// In the space of the brick's mesh.
+fn brick_collider(brick: LaidBrick, layout: &Layout) -> Collider {
+    let (body, cell) = (brick.pattern.layers.body(), layout.grid().proportions());
+    if brick.variant.is_full && brick.variant.cells.len() < body.volume() {
+        let (turn_back, middle) = (
+            brick.variant.orientation.rotation().inverse(),
+            0.5 * (brick.variant.body.min + brick.variant.body.max).as_vec3(),
+        );
+        let half = 0.5 * CLEARANCE * cell;
+        let cubes = brick.variant.cells.iter().map(|at| {
+            (
+                turn_back * ((at.as_vec3() + 0.5 - middle) * cell),
+                Quat::IDENTITY,
+                Collider::cuboid(half.x, half.y, half.z),
+            )
+        });
+        return Collider::compound(cubes.collect());
+    }
+    let half = 0.5 * CLEARANCE * body.size().as_vec3() * cell;
+    let corners = || {
+        layout
+            .rules()
+            .mesh(brick.variant, false)
+            .triangles()
+            .flatten()
+            .map(|corner| corner * CLEARANCE)
+            .collect::<Vec<_>>()
+    };
+    (!brick.variant.is_full)
+        .then(|| Collider::convex_hull(&corners()))
+        .flatten()
+        .unwrap_or_else(|| Collider::cuboid(half.x, half.y, half.z))
+}
+
+pub(super) fn drop_parts(
+    mut commands: Commands,
+    mut blows: ResMut<Blows>,
+    mut victims: Query<Victim, Changed<Bricks>>,
+    meshes: Res<Assets<Mesh>>,
+) {
+    let struck = std::mem::take(&mut blows.struck);
+    for mut victim in &mut victims {
+        let cuts = std::mem::take(&mut victim.bricks.bypass_change_detection().cuts);
+        if cuts.is_empty() || !(victim.breakable.is_some() || struck.contains(&victim.entity)) {
+            continue;
+        }
+        let ground = (victim.body != Some(&RigidBody::Dynamic)).then_some(victim.bricks.ground);
+        let mut broke = BricksBroke { entity: victim.entity, bricks: 0, debris: Vec::new() };
+        for cells in parts_cut_off(&victim.voxels.data.inside, &cuts, ground) {
+            if let Some(build) = part_of(&victim.voxels, victim.bricks.layout(), &cells) {
+                let middle =
+                    victim.transform.transform_point(middle_of(&build.voxels, build.voxels.grid()));
+                let presentation =
+                    super::job::Presentation { collider: true, ..victim.bricks.presentation };
+                broke.bricks += build.layout.len();
+                let output = Output::new(build, None, presentation, &meshes.get_handle_provider());
+                let layers = victim.bricks.view.layers.clone().unwrap_or_default();
+                let bundle = (
+                    victim.transform.compute_transform(),
+                    *victim.transform,
+                    Visibility::default(),
+                    density(victim.mass, &victim.bricks),
+                );
+                let mut part = commands.spawn((victim.inheritance(middle, default()), bundle));
+                part.queue(move |mut part: EntityWorldMut| {
+                    install(&mut part, &output, Purpose::Frame);
+                    part.get_mut::<Bricks>()
+                        .into_iter()
+                        .for_each(|mut bricks| bricks.view.layers = Some(layers.clone()));
+                });
+                victim.breakable.into_iter().for_each(|&breakable| _ = part.insert(breakable));
+                let part = part.id();
+                commands.entity(victim.entity).clone_components::<DebrisSettings>(part);
+                broke.debris.push(part);
+            }
+            victim.voxels.carve_cells(cells.cells());
+        }
+        victim.bricks.follow(&mut victim.voxels);
+        victim.bricks.cuts.clear();
+        if broke.bricks > 0 {
+            commands.trigger(broke);
+        }
+    }
+}
+
+fn middle_of(voxels: &Voxels, grid: Grid) -> Vec3 {
+    voxels.iter().map(|(cell, _)| grid.center(cell)).sum::<Vec3>() / voxels.count() as f32
+}
+
+/// The parts beside the cuts that have nothing to hold them. On a `ground` layer, that is all that
+/// do not stand on it; without one, all but the largest.
+fn parts_cut_off(inside: &Bits, cuts: &[Region], ground: Option<i32>) -> Vec<Bits> {
+    let (mut unvisited, mut parts) = (inside.clone(), Vec::new());
+    for cut in cuts {
+        loop {
+            let Some(seed) = unvisited.cells_in(*cut).next() else { break };
+            let part = unvisited.flooded(Start::Cell(seed));
+            unvisited.combine(&part, |unvisited, part| unvisited & !part);
+            parts.push(part.resized(Region::around(part.cells())));
+        }
+    }
+    parts.sort_by_cached_key(Bits::count);
+    let stands = |part: &Bits| ground.is_some_and(|ground| part.region().min.y <= ground);
+    // What was afloat before, apart from the model's base, is not dropped for being scratched.
+    if !parts.iter().any(stands) && (ground.is_none() || unvisited.count() > 0) {
+        parts.pop();
+    }
+    parts.retain(|part| !stands(part));
+    parts
+}
+
+/// Some cells of a model, with the bricks that they have now.
+fn part_of(voxels: &Voxels, layout: &Layout, cells: &Bits) -> Option<Build> {
+    let part = voxels.part(cells);
+    let bricks = layout
+        .ids_in(cells.region().grown(IVec3::ONE))
+        .into_iter()
+        .filter_map(|id| layout.placement(id))
+        .filter(|brick| cells.get(brick.anchor));
+    let (rules, coloring) = (layout.rules(), layout.coloring());
+    // A brick whose cells are not joined may lie in two parts. Then this one is laid afresh.
+    let layout = Layout::restore(&part, rules.clone(), coloring.clone(), bricks)
+        .or_else(|| Layout::new(&part, rules.clone(), coloring.clone(), &default()).ok())?;
+    (!layout.is_empty()).then(|| Build::restored(part, layout))
+}

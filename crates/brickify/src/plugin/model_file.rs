@@ -1,0 +1,118 @@
+use super::recipes::{Hold, Watched, loaded};
+use super::source::Opening;
+use crate::BrickifyError;
+use bevy::asset::io::{Reader, VecReader};
+use bevy::asset::{AssetLoader, AssetPath, LoadContext};
+use bevy::prelude::*;
+use bevy_obj::scene::{ObjError, ObjLoader};
+use std::path::PathBuf;
+
+/// Spawns the main scene of a glTF, GLB or OBJ file, as a tool that is given a path would.
+///
+/// A relative path starts at the working directory. Bevy reads files outside the asset folder only
+/// if its `AssetPlugin` has `unapproved_path_mode: UnapprovedPathMode::Allow`.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Transform, Visibility)]
+pub struct ModelFile(pub PathBuf);
+
+#[derive(Component, Clone)]
+enum File {
+    Gltf(Handle<Gltf>),
+    Obj(Handle<Obj>),
+}
+
+/// An asset type of our own, so that an OBJ file loads whatever its ending.
+#[derive(Asset, TypePath)]
+struct Obj(Handle<WorldAsset>);
+
+#[derive(TypePath)]
+struct AnyObjLoader;
+
+impl AssetLoader for AnyObjLoader {
+    type Asset = Obj;
+    type Settings = ();
+    type Error = ObjError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<Obj, ObjError> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).await?;
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let scene = ObjLoader.load(&mut VecReader::new(text.to_vec()), &default(), context).await?;
+        Ok(Obj(context.add_labeled_asset("Scene", scene)))
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_asset::<Obj>()
+        .register_asset_loader(AnyObjLoader)
+        .add_systems(Update, (open, spawn_scene).chain());
+}
+
+fn open(
+    mut commands: Commands,
+    files: Query<(Entity, &ModelFile), Changed<ModelFile>>,
+    server: Res<AssetServer>,
+    gltfs: Option<Res<Assets<Gltf>>>,
+) {
+    for (entity, ModelFile(path)) in &files {
+        let asset_path =
+            AssetPath::from_path_buf(std::path::absolute(path).unwrap_or_else(|_| path.clone()));
+        let refuse = |cause: &str| {
+            Opening(Some(BrickifyError::Load {
+                path: path.display().to_string(),
+                cause: cause.into(),
+            }))
+        };
+        let mut entity = commands.entity(entity);
+        entity.try_remove::<File>();
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("glb" | "gltf") if gltfs.is_none() => {
+                entity.try_insert(refuse("the app has no GltfPlugin"))
+            }
+            Some("glb" | "gltf") => {
+                entity.try_insert((File::Gltf(server.load(asset_path)), Opening(None)))
+            }
+            Some("obj") => entity.try_insert((File::Obj(server.load(asset_path)), Opening(None))),
+            _ => entity.try_insert(refuse("its ending is not .glb, .gltf or .obj")),
+        };
+    }
+}
+
+fn spawn_scene(
+    mut commands: Commands,
+    mut files: Query<(Entity, &ModelFile, &File, &mut Opening)>,
+    (server, gltfs, objs): (Res<AssetServer>, Option<Res<Assets<Gltf>>>, Res<Assets<Obj>>),
+) {
+    for (entity, ModelFile(path), file, mut opening) in
+        files.iter_mut().filter(|(.., opening)| opening.0.is_none())
+    {
+        let watched = &mut Watched::new();
+        let scene = match (file, &gltfs) {
+            (File::Gltf(file), Some(gltfs)) => loaded(file, gltfs, &server, watched)
+                .map(|gltf| gltf.default_scene.as_ref().or(gltf.scenes.first())),
+            (File::Obj(file), _) => loaded(file, &objs, &server, watched).map(|obj| Some(&obj.0)),
+            (File::Gltf(_), None) => continue,
+        };
+        match scene {
+            Ok(Some(scene)) => drop(
+                commands
+                    .entity(entity)
+                    .try_insert(WorldAssetRoot(scene.clone()))
+                    .try_remove::<Opening>(),
+            ),
+            Ok(None) => {
+                opening.0 = Some(BrickifyError::Load {
+                    path: path.display().to_string(),
+                    cause: "it has no scene".into(),
+                })
+            }
+            Err(Hold::Failed(error)) => opening.0 = Some(error),
+            Err(Hold::Loading) => {}
+        }
+    }
+}

@@ -1,0 +1,95 @@
+use super::bit_rows::BitRows;
+use bevy::math::{IRect, IVec2, UVec2, Vec3, ivec2};
+use bevy::platform::collections::HashMap;
+
+/// The walls and glass of a grid, in units of cells.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cells {
+    pub walls: BitRows,
+    /// Which cells have a tint. Left empty until one does.
+    glass: BitRows,
+    tints: HashMap<IVec2, Vec3>,
+}
+
+impl PartialEq for Cells {
+    fn eq(&self, other: &Self) -> bool {
+        self.walls == other.walls && self.tints == other.tints
+    }
+}
+
+impl Cells {
+    pub fn new(size: UVec2) -> Self {
+        Self { walls: BitRows::new(size), ..Self::default() }
+    }
+
+    pub fn has_glass(&self) -> bool {
+        !self.tints.is_empty()
+    }
+
+    pub fn tint(&self, cell: IVec2) -> Option<Vec3> {
+        self.glass.get(cell.x, cell.y).then(|| self.tints[&cell])
+    }
+
+    pub fn set_tint(&mut self, cell: UVec2, tint: Option<Vec3>) {
+        let old = match tint {
+            Some(tint) => self.tints.insert(cell.as_ivec2(), tint),
+            None => self.tints.remove(&cell.as_ivec2()),
+        };
+        if old.is_some() != tint.is_some() {
+            if self.glass.size() != self.walls.size() {
+                self.glass = BitRows::new(self.walls.size().as_uvec2());
+            }
+            self.glass.set(cell, tint.is_some());
+        }
+    }
+
+    /// Visits the straight borders of the walls in `window`, each with its wall on the left.
+    pub fn wall_borders(&self, window: IRect, mut visit: impl FnMut(IVec2, IVec2)) {
+        let walls = &self.walls;
+        for y in window.min.y..window.max.y {
+            for run in walls.runs(y, window.min.x..window.max.x, true) {
+                for free in walls.runs(y - 1, run.clone(), false) {
+                    visit(ivec2(free.start, y), ivec2(free.end, y));
+                }
+                for free in walls.runs(y + 1, run.clone(), false) {
+                    visit(ivec2(free.end, y + 1), ivec2(free.start, y + 1));
+                }
+                // An upright border is reported whole, from its lowest row.
+                let top = |wall: i32, free: i32| {
+                    let is_border = |y: i32| walls.get(wall, y) && !walls.get(free, y);
+                    let starts = is_border(y) && (y == window.min.y || !is_border(y - 1));
+                    starts.then(|| {
+                        (y + 1..window.max.y).find(|&y| !is_border(y)).unwrap_or(window.max.y)
+                    })
+                };
+                if let Some(top) = top(run.start, run.start - 1) {
+                    visit(ivec2(run.start, top), ivec2(run.start, y));
+                }
+                if let Some(top) = top(run.end - 1, run.end) {
+                    visit(ivec2(run.end, y), ivec2(run.end, top));
+                }
+            }
+        }
+    }
+
+    /// Visits the borders of the glass in `window`. Touching cells of one tint are one pane.
+    pub fn glass_borders(&self, window: IRect, mut visit: impl FnMut(IVec2, IVec2, Vec3)) {
+        const SIDES: [(IVec2, IVec2); 4] = [
+            (IVec2::ZERO, IVec2::X),
+            (IVec2::X, IVec2::Y),
+            (IVec2::ONE, IVec2::NEG_X),
+            (IVec2::Y, IVec2::NEG_Y),
+        ];
+        for y in window.min.y..window.max.y {
+            for x in self.glass.runs(y, window.min.x..window.max.x, true).flatten() {
+                let cell = ivec2(x, y);
+                let tint = self.tints[&cell];
+                for (corner, along) in SIDES {
+                    if self.tint(cell - along.perp()) != Some(tint) {
+                        visit(cell + corner, cell + corner + along, tint);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Cuts a polygon into the pieces that the mesh draws and the queries read.
+//!
+//! A column is a range of directions in which no two lines cross. Its pieces lie one behind another:
+//!
+//! ```text
+//!            pane     hand-over   face   exit
+//! source ── clear │ tinted │ tinted │ wall │
+//! ```
+
+use super::obstacle::{Bounds, Obstacle};
+use super::penumbra::{Penumbras, Side};
+use super::profile::Span;
+use super::projection::{Line, Projection, Segment};
+use super::sight::Sight;
+use bevy::math::{DVec2, Vec3, dvec2};
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Column {
+    pub from: f64,
+    pub to: f64,
+    pub pieces: Range<usize>,
+}
+
+/// A part of a column that starts where the last one ended, and over which light changes smoothly.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Piece {
+    pub far: Line,
+    /// What glass on the way has left of the light.
+    pub tint: Vec3,
+    /// The corners whose penumbras may fall here, by [`Side`].
+    pub corners: [Option<DVec2>; 2],
+    /// The last pane or wall face that the light crossed.
+    pub entry: Option<Line>,
+    pub in_wall: bool,
+}
+
+/// What happens to light at a line.
+#[derive(Clone, Copy)]
+enum Event {
+    Pane(Vec3),
+    HandOver(Side, DVec2),
+    WallFace,
+    EnterSolid,
+    LeaveSolid,
+    End,
+}
+
+#[derive(Clone, Copy)]
+struct Divider {
+    segment: Segment,
+    event: Event,
+}
+
+#[derive(Default)]
+pub(crate) struct Cutter {
+    penumbras: Penumbras,
+    panes: Vec<Divider>,
+    dividers: Vec<Divider>,
+    active: Vec<Divider>,
+    ends: Vec<f64>,
+    crossings: Vec<f64>,
+}
+
+impl Cutter {
+    pub fn cut(&mut self, sight: &mut Sight, obstacles: &[Obstacle]) {
+        let (source, projection) = (sight.source, sight.source.projection);
+        sight.softness = self.penumbras.find(&sight.profile, source, sight.tolerance);
+        if let Some(angle) = source.cone {
+            sight.profile.truncate(projection.direction(DVec2::from_angle(angle)));
+        }
+        let tint = self.find_panes(sight, obstacles);
+
+        for index in 0..sight.profile.spans.len() {
+            let span = sight.profile.spans[index];
+            let (from, to) = (span.start, sight.profile.end_of(index));
+            let across = |line, event| Divider { segment: Segment { from, to, line }, event };
+            self.dividers.clear();
+            let corners = Side::BOTH.map(|side| {
+                self.penumbras.shading(projection, index, side, |line, corner| {
+                    self.dividers.push(across(line, Event::HandOver(side, corner)));
+                })
+            });
+            self.dividers.extend(
+                self.panes.iter().filter(|pane| pane.segment.from < to && from < pane.segment.to),
+            );
+            let lights_wall = source.wall_depth > 0.0 && self.find_wall(sight, span, to, obstacles);
+            let first = Piece { far: span.line, tint, corners, entry: None, in_wall: false };
+            if self.dividers.is_empty() {
+                sight.pieces.push(first);
+                sight.columns.push(Column {
+                    from,
+                    to,
+                    pieces: sight.pieces.len() - 1..sight.pieces.len(),
+                });
+            } else {
+                self.dividers.push(across(
+                    span.line,
+                    if lights_wall { Event::WallFace } else { Event::End },
+                ));
+                self.divide(sight, from, to, first);
+            }
+        }
+    }
+
+    /// Gathers the glass that light can enter, and returns the tint of any that a lamp stands in.
+    fn find_panes(&mut self, sight: &Sight, obstacles: &[Obstacle]) -> Vec3 {
+        self.panes.clear();
+        let (source, projection) = (sight.source, sight.source.projection);
+        let mut own_tint = Vec3::ONE;
+        for obstacle in obstacles.iter().filter(|obstacle| obstacle.has_glass()) {
+            let to_local = source.to_local();
+            obstacle.glass_borders(sight.reach.transformed(&source.to_world()), |ends, tint| {
+                let [a, b] = ends.map(|end| to_local.transform_point2(end));
+                if projection.faces_source(a, b) {
+                    self.panes.extend(
+                        projection
+                            .segments(a, b)
+                            .map(|segment| Divider { segment, event: Event::Pane(tint) }),
+                    );
+                }
+            });
+            if projection == Projection::Radial {
+                own_tint *= obstacle.tint_at(source.origin).unwrap_or(Vec3::ONE);
+            }
+        }
+        own_tint
+    }
+
+    /// Adds what ends the light inside the wall behind `span`. False if there is no inside to light.
+    fn find_wall(&mut self, sight: &Sight, span: Span, to: f64, obstacles: &[Obstacle]) -> bool {
+        let Some(occluder) = span.occluder else { return false };
+        let (source, projection, from) = (sight.source, sight.source.projection, span.start);
+        let face = [from, to].map(|direction| projection.hit(direction, span.line));
+        let (to_local, to_world) = (source.to_local(), source.to_world());
+        let area =
+            Bounds::around(face).grown(source.wall_depth + sight.tolerance).transformed(&to_world);
+        let limits = wall_limits(projection, span.line, face, source.wall_depth);
+        let normal = (face[1] - face[0]).perp().normalize_or_zero();
+        let is_on_face = |point: DVec2| normal.dot(point - face[0]).abs() <= sight.tolerance;
+
+        let (before, mut has_inside) = (self.dividers.len(), false);
+        for obstacle in obstacles.iter().filter(|obstacle| obstacle.bounds().touches(area)) {
+            obstacle.solid_borders(area, |ends| {
+                let [a, b] = ends.map(|end| to_local.transform_point2(end));
+                let enters = projection.faces_source(a, b);
+                has_inside |= obstacle.id == occluder;
+                let is_too_deep =
+                    |point| limits[0].is_some_and(|limit| projection.behind(limit, point) > 0.0);
+                let is_face =
+                    enters && obstacle.id == occluder && lies_along(a, b, face, is_on_face);
+                if is_face || (is_too_deep(a) && is_too_deep(b)) {
+                    return;
+                }
+                // Exits are put off a little, so that light carries on across a seam.
+                let slack = if enters {
+                    DVec2::ZERO
+                } else {
+                    (a - b).perp().normalize_or_zero() * sight.tolerance
+                };
+                let Some(line) = projection.line(a + slack, b - a) else { return };
+                let event = if enters { Event::EnterSolid } else { Event::LeaveSolid };
+                let overlapping = projection
+                    .segments(a, b)
+                    .filter(|segment| segment.from < to && from < segment.to);
+                self.dividers.extend(
+                    overlapping
+                        .map(|segment| Divider { segment: Segment { line, ..segment }, event }),
+                );
+            });
+        }
+        if has_inside {
+            let ends = limits.into_iter().flatten();
+            self.dividers.extend(
+                ends.map(|line| Divider { segment: Segment { from, to, line }, event: Event::End }),
+            );
+        } else {
+            self.dividers.truncate(before);
+        }
+        has_inside
+    }
+
+    /// Cuts `from..to` into columns wherever a divider starts, stops or crosses another.
+    fn divide(&mut self, sight: &mut Sight, from: f64, to: f64, first: Piece) {
+        let projection = sight.source.projection;
+        // Two routes to one corner differ by rounding, and must not leave a column between them.
+        let hair = 1e-12 * (1.0 + from.abs().max(to.abs()));
+        self.ends.clear();
+        let ends =
+            self.dividers.iter().flat_map(|divider| [divider.segment.from, divider.segment.to]);
+        self.ends.extend(ends.filter(|&end| from + hair < end && end < to - hair));
+        self.ends.sort_unstable_by(f64::total_cmp);
+        self.ends.dedup_by(|next, kept| *next - *kept < hair);
+        self.ends.push(to);
+
+        let (mut from, mut joinable) = (from, false);
+        for &to in &self.ends {
+            let middle = 0.5 * (from + to);
+            self.active.clear();
+            self.active.extend(
+                self.dividers.iter().filter(|divider| {
+                    (divider.segment.from..=divider.segment.to).contains(&middle)
+                }),
+            );
+            self.crossings.clear();
+            for (index, a) in self.active.iter().enumerate() {
+                let crossings = self.active[..index]
+                    .iter()
+                    .filter_map(|b| projection.crossing(a.segment.line, b.segment.line, from, to));
+                self.crossings.extend(
+                    crossings.filter(|&crossing| from + hair < crossing && crossing < to - hair),
+                );
+            }
+            self.crossings.sort_unstable_by(f64::total_cmp);
+            self.crossings.push(to);
+            for &to in &self.crossings {
+                let ray = projection.ray(0.5 * (from + to));
+                self.active.sort_unstable_by(|a, b| {
+                    b.segment.line.nearness(ray).total_cmp(&a.segment.line.nearness(ray))
+                });
+                let start = sight.pieces.len();
+                let nearest = sight.start_line().map_or(f64::MAX, |line| line.nearness(ray));
+                stack_pieces(
+                    &self.active,
+                    first,
+                    |line| line.nearness(ray) > nearest,
+                    &mut sight.pieces,
+                );
+                match sight.columns.last_mut() {
+                    Some(last)
+                        if joinable
+                            && sight.pieces[last.pieces.clone()] == sight.pieces[start..] =>
+                    {
+                        last.to = to;
+                        sight.pieces.truncate(start);
+                    }
+                    _ => sight.columns.push(Column { from, to, pieces: start..sight.pieces.len() }),
+                }
+                (from, joinable) = (to, true);
+            }
+        }
+    }
+}
+
+/// Whether the border `a` → `b` holds the lit `face`.
+fn lies_along(a: DVec2, b: DVec2, face: [DVec2; 2], is_on_face: impl Fn(DVec2) -> bool) -> bool {
+    // A very short face has no reliable direction, so its own ends are tested as well.
+    let normal = (b - a).perp().normalize_or_zero();
+    let rounding = 1e-6 * (b - a).length();
+    (is_on_face(a) && is_on_face(b))
+        || face.iter().all(|&end| normal.dot(end - a).abs() <= rounding)
+}
+
+/// Follows one ray through its dividers, nearest first.
+fn stack_pieces(
+    dividers: &[Divider],
+    mut piece: Piece,
+    is_before_start: impl Fn(Line) -> bool,
+    pieces: &mut Vec<Piece>,
+) {
+    let mut solids = 1;
+    for &Divider { segment: Segment { line, .. }, event } in dividers {
+        let mut next = piece;
+        match event {
+            Event::EnterSolid => solids += 1,
+            Event::LeaveSolid => solids -= 1,
+            Event::End => solids = 0,
+            Event::WallFace => (next.in_wall, next.entry) = (true, Some(line)),
+            _ if piece.in_wall => {}
+            Event::Pane(tint) => (next.tint, next.entry) = (piece.tint * tint, Some(line)),
+            Event::HandOver(side, corner) => next.corners[side as usize] = Some(corner),
+        }
+        let ends = solids <= 0 && (next.in_wall || matches!(event, Event::End));
+        if (ends || next != piece) && !is_before_start(line) {
+            pieces.push(Piece { far: line, ..piece });
+        }
+        if ends {
+            return;
+        }
+        piece = next;
+    }
+}
+
+/// Lines that enclose all points up to `depth` along the rays behind `face`. The first runs beside
+/// it. The others stop rays that graze it, which would otherwise take a long way to reach the first.
+fn wall_limits(
+    projection: Projection,
+    line: Line,
+    face: [DVec2; 2],
+    depth: f64,
+) -> [Option<Line>; 3] {
+    if projection == Projection::Parallel {
+        return [Some(Line(line.0 - dvec2(depth, 0.0))), None, None];
+    }
+    let distance = line.0.length().recip();
+    let along = line.0.perp() * distance;
+    let [first, last] = face.map(|end| along.dot(end));
+    let shortest = distance.hypot(first.max(-last).max(0.0));
+    let cap = |offset: f64, outward: DVec2| {
+        (offset > 2.0 * distance).then(|| Line(outward / (offset + depth)))
+    };
+    [Some(Line(line.0 / (1.0 + depth / shortest))), cap(-first, -along), cap(last, along)]
+}

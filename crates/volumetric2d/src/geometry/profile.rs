@@ -1,0 +1,153 @@
+use super::projection::{FULL_TURN, Line, Projection};
+use bevy::ecs::entity::Entity;
+
+/// What the rays from `start` up to the next span's `start` end on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span {
+    pub start: f64,
+    pub line: Line,
+    /// `None` in a profile is the edge of the range; in a layer, a gap.
+    pub occluder: Option<Entity>,
+}
+
+/// The nearest edge in every direction.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Profile {
+    pub projection: Projection,
+    pub spans: Vec<Span>,
+    pub end: f64,
+}
+
+/// Appends a span, joining it to the last where they are one edge, and dropping empty ones.
+#[inline]
+pub(crate) fn push_span(spans: &mut Vec<Span>, span: Span) {
+    if spans.last().is_some_and(|last| last.start >= span.start) {
+        spans.pop();
+    }
+    if spans.last().is_none_or(|last| (last.line, last.occluder) != (span.line, span.occluder)) {
+        spans.push(span);
+    }
+}
+
+impl Profile {
+    #[inline]
+    pub fn end_of(&self, index: usize) -> f64 {
+        self.spans.get(index + 1).map_or(self.end, |next| next.start)
+    }
+
+    /// Each span with the direction at which it ends.
+    pub fn iter(&self) -> impl Iterator<Item = (Span, f64)> {
+        self.spans.iter().enumerate().map(|(index, &span)| (span, self.end_of(index)))
+    }
+
+    pub fn span_at(&self, direction: f64) -> Option<Span> {
+        let after = self.spans.partition_point(|span| span.start <= direction);
+        (after > 0 && direction <= self.end).then(|| self.spans[after - 1])
+    }
+
+    /// Whether the last span is followed by the first.
+    pub fn is_ring(&self) -> bool {
+        self.projection == Projection::Radial && self.end == FULL_TURN
+    }
+
+    /// The span `step` places from `index`, around the ring if there is one.
+    pub fn neighbour(&self, index: usize, step: isize) -> Option<usize> {
+        let (count, index) = (self.spans.len() as isize, index as isize + step);
+        ((0..count).contains(&index) || self.is_ring()).then(|| index.rem_euclid(count) as usize)
+    }
+
+    pub fn truncate(&mut self, end: f64) {
+        self.spans.retain(|span| span.start < end);
+        self.end = end;
+    }
+
+    /// Keeps, in each direction, the nearer of this profile and `layer`, which ends at `layer_end`.
+    pub fn merge(&mut self, layer: &[Span], layer_end: f64, merged: &mut Vec<Span>) {
+        let Some(first) = layer.first() else { return };
+        let (mut from, end) = (first.start.max(self.spans[0].start), layer_end.min(self.end));
+        if from >= end {
+            return;
+        }
+        let projection = self.projection;
+        let lowest = self.spans.partition_point(|span| span.start <= from) - 1;
+        let (mut old, mut new) = (lowest, layer.partition_point(|span| span.start <= from) - 1);
+        // One span on either side comes along, so that equal neighbours are joined.
+        let replaced_from = lowest.saturating_sub(1);
+        merged.clear();
+        merged.extend(&self.spans[replaced_from..=lowest]);
+        while from < end {
+            let (old_end, new_end) =
+                (self.end_of(old), layer.get(new + 1).map_or(layer_end, |span| span.start));
+            let (ours, theirs, to) = (self.spans[old], layer[new], old_end.min(new_end));
+            let mut keep_nearer = |start: f64, to: f64| {
+                let ray = projection.ray(0.5 * (start + to));
+                let wins = theirs.occluder.is_some()
+                    && theirs.line.nearness(ray) > ours.line.nearness(ray);
+                push_span(merged, Span { start, ..if wins { theirs } else { ours } });
+            };
+            match theirs
+                .occluder
+                .and_then(|_| projection.crossing(ours.line, theirs.line, from, to))
+            {
+                Some(crossing) => {
+                    keep_nearer(from, crossing);
+                    keep_nearer(crossing, to);
+                }
+                None => keep_nearer(from, to),
+            }
+            from = to;
+            old += usize::from(old_end == to);
+            new += usize::from(new_end == to);
+        }
+        if let Some(&rest) = self.spans.get(old) {
+            push_span(merged, Span { start: end, ..rest });
+        }
+        let replaced_to = (old + 1).min(self.spans.len());
+        self.spans.splice(replaced_from..replaced_to, merged.iter().copied());
+    }
+
+    /// Closes gaps narrower than `width`, which rounding leaves between occluders meant to touch.
+    pub fn seal(&mut self, width: f64) {
+        let projection = self.projection;
+        for index in 0..self.spans.len() {
+            let Span { line, occluder, .. } = self.spans[index];
+            if occluder.is_none() {
+                continue;
+            }
+            let rim = projection.hit(self.end_of(index), line);
+            let heading = projection.heading(rim);
+            let depth = |direction, line| {
+                heading.dot(projection.hit(direction, line) - rim) / heading.length()
+            };
+            // The diamond's directions change by at most the angle.
+            let widest = width / heading.length();
+            let mut gap = 0.0;
+            for count in 1..self.spans.len() as isize - 1 {
+                let (Some(inner), Some(beyond)) =
+                    (self.neighbour(index, count), self.neighbour(index, count + 1))
+                else {
+                    break;
+                };
+                gap += self.end_of(inner) - self.spans[inner].start;
+                if gap > widest {
+                    break;
+                }
+                let other_rim = depth(self.spans[beyond].start, self.spans[beyond].line).max(0.0);
+                let Some(lid) =
+                    projection.line(rim + heading.normalize() * other_rim, heading.perp())
+                else {
+                    break;
+                };
+                for inner in (1..=count)
+                    .filter_map(|step| self.neighbour(index, step))
+                    .collect::<smallvec::SmallVec<[_; 4]>>()
+                {
+                    let (span, end) = (self.spans[inner], self.end_of(inner));
+                    if depth(span.start, span.line).max(depth(end, span.line)) > other_rim + width {
+                        self.spans[inner] = Span { line: lid, occluder, ..span };
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+// Draws a batch of lights. `Look::at` and `Sight::transmission` compute the same on the CPU.
+#import volumetric2d::common::{view, apply, ease, noise, to_linear}
+
+struct Light {
+    // The origin and +x of the light's frame, in the world.
+    frame: vec4f,
+    // The colour, and its strength in haze.
+    color: vec4f,
+    // The cone's axis in the light's frame, the cosine of its outer angle, and its sharpness.
+    cone: vec4f,
+    // 1/radius (0 for the sun), the falloff's steepness, 1/softness and 1/wall depth.
+    shape: vec4f,
+}
+
+@group(1) @binding(0) var<uniform> lights: array<Light, #{BATCH_SIZE}>;
+@group(1) @binding(1) var cookie: texture_2d<f32>;
+@group(1) @binding(2) var cookie_sampler: sampler;
+
+struct Vertex {
+    // The point in its light's frame, how far it is behind the piece's entry, and the light.
+    @location(0) place: vec4f,
+    @location(1) corners: vec4f,
+    // The tint, and whether the piece is in a wall.
+    @location(2) tint: vec4f,
+}
+
+struct Fragment {
+    @builtin(position) position: vec4f,
+    @location(0) place: vec3f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+    @location(2) @interpolate(flat, either) shape: vec4f,
+    @location(3) @interpolate(flat, either) cone: vec4f,
+    @location(4) @interpolate(flat, either) corners: vec4f,
+    // The strength in haze, and how far the light's frame is to the side of the world's origin.
+    @location(5) @interpolate(flat, either) haze: vec2f,
+}
+
+struct Maps {
+    @location(0) light: vec4f,
+#ifdef HAZE
+    @location(1) haze: vec4f,
+#endif
+}
+
+@vertex
+fn vertex(in: Vertex) -> Fragment {
+    let own = lights[u32(in.place.w)];
+    let left = vec2(-own.frame.w, own.frame.z);
+    let point = (own.frame.xy - view.centre) + apply(vec4(own.frame.zw, left), in.place.xy);
+    return Fragment(
+        vec4(apply(view.map_from_world, point) + view.map_offset, 0.0, 1.0),
+        in.place.xyz,
+        vec4(own.color.rgb * in.tint.rgb, in.tint.a),
+        own.shape,
+        own.cone,
+        in.corners,
+        vec2(own.color.a * (1.0 - in.tint.a), dot(own.frame.xy, left)),
+    );
+}
+
+fn past_corner(corner: vec2f, point: vec2f, is_lamp: bool, inverse_softness: f32) -> f32 {
+    let heading = select(vec2(1.0, 0.0), corner, is_lamp);
+    let beyond = point - corner;
+    let clearance = abs(heading.x * beyond.y - heading.y * beyond.x) * inverseSqrt(dot(beyond, beyond));
+    return select(1.0, ease(clearance * inverse_softness), dot(heading, beyond) > 0.0);
+}
+
+@fragment
+fn light(in: Fragment) -> Maps {
+    let point = in.place.xy;
+    let is_lamp = in.shape.x > 0.0;
+    let range = max(length(point), 1e-12);
+    let along = min(range * in.shape.x, 1.0);
+
+#ifdef VIEWERS
+    var share = ease(5.0 * (1.0 - along));
+#else
+    let stretched = in.shape.y * along + 1.0;
+    var share = to_linear(vec3((1.0 - along) * (in.shape.y + stretched + 1.0) / ((in.shape.y + 2.0) * stretched * stretched))).x;
+#endif
+
+#ifdef SHAPED
+    let behind = in.place.z * in.color.a;
+    let arrival = select(point - vec2(behind, 0.0), point / (1.0 + behind), is_lamp);
+    share *= ease(1.0 - select(behind, range * behind / (1.0 + behind), is_lamp) * in.shape.w);
+    share *= ease((dot(point, in.cone.xy) / range - in.cone.z) * in.cone.w);
+    share *= past_corner(in.corners.xy, arrival, is_lamp, in.shape.z);
+    share *= past_corner(in.corners.zw, arrival, is_lamp, in.shape.z);
+#endif
+
+    var color = in.color.rgb * share;
+#ifdef COOKIE
+    let turned = vec2(dot(in.cone.xy, point), in.cone.y * point.x - in.cone.x * point.y);
+    let texel = textureSampleLevel(cookie, cookie_sampler, 0.5 + 0.5 * turned * in.shape.x, 0.0);
+    color *= texel.rgb * texel.a;
+#endif
+
+    var maps: Maps;
+#ifdef VIEWERS
+    maps.light = vec4(0.0, 0.0, 0.0, share);
+#else
+    maps.light = vec4(color, 0.0);
+#ifdef HAZE
+    // Streaks depend only on which ray a point is on, and shimmer as time slides through the noise.
+    let sideways = (point.y + in.haze.y) * view.inverse_cloud_size * 8.0;
+    let ray = select(vec2(sideways, 0.0), point * (5.0 / range), is_lamp);
+    let streak = 0.62 * noise(ray + vec2(0.0, view.time)) + 0.38 * noise(2.7 * ray + vec2(view.time, -2.0 * view.time));
+    let streaks = mix(1.0, 3.4 * streak * streak, view.streaks);
+    let travelled = select(in.place.z, range, is_lamp);
+    maps.haze = vec4(color * (in.haze.x * streaks * exp(-travelled * view.inverse_reach)), 0.0);
+#endif
+#endif
+    return maps;
+}
