@@ -7,7 +7,7 @@ mod screenshot;
 pub mod studio;
 mod window;
 
-pub use input::heading;
+pub use input::{heading, walk};
 pub use screenshot::{SceneComplete, Screenshot};
 pub use window::{Status, app, asset_path};
 

@@ -11,6 +11,9 @@ pub struct Screenshot {
     /// Draw until the scene is complete, save a picture, and exit.
     #[arg(long = "screenshot", value_name = "PNG")]
     pub path: Option<PathBuf>,
+    /// Let the scene run for this many frames of 1/30 s first.
+    #[arg(long, value_name = "FRAMES", default_value_t = 0, requires = "path")]
+    pub after: u32,
 }
 
 /// Whether the picture may be taken. An example that has to wait for something starts it at false.
@@ -25,7 +28,7 @@ pub(crate) fn capture(
 ) {
     let Some(path) = screenshot.path.clone().filter(|_| **complete) else { return };
     *frames += 1;
-    if *frames == SETTLING_FRAMES {
+    if *frames == SETTLING_FRAMES + screenshot.after {
         commands.spawn(Capture::primary_window()).observe(
             move |captured: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| {
                 let save = || {

@@ -55,7 +55,7 @@ fn spawn(
         |from: Vec3| Transform::from_translation(from).looking_at(Vec3::ZERO, Vec3::Y);
     commands.spawn((
         DirectionalLight {
-            illuminance: 2600.0,
+            illuminance: 3600.0,
             color: Color::srgb(1.0, 0.97, 0.92),
             shadow_maps_enabled: true,
             ..default()
@@ -69,11 +69,11 @@ fn spawn(
         shining_from(vec3(-2.0, 4.0, 3.0)),
     ));
     commands.spawn((
-        DirectionalLight { illuminance: 800.0, color: Color::srgb(0.85, 0.9, 1.0), ..default() },
+        DirectionalLight { illuminance: 1100.0, color: Color::srgb(0.85, 0.9, 1.0), ..default() },
         shining_from(vec3(4.0, 1.5, 1.0)),
     ));
     let table = StandardMaterial {
-        base_color: Color::srgb(0.76, 0.79, 0.84),
+        base_color: Color::srgb(0.8, 0.83, 0.88),
         perceptual_roughness: 1.0,
         reflectance: 0.0,
         ..default()

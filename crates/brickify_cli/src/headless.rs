@@ -86,7 +86,7 @@ fn app() -> App {
             ImagePlugin::default(),
             bevy::mesh::MeshPlugin,
             bevy::camera::CameraPlugin,
-            bevy::light::LightPlugin,
+            bevy::gizmos::GizmoPlugin, bevy::light::LightPlugin,
         ))
         .add_plugins((
             bevy::core_pipeline::CorePipelinePlugin,

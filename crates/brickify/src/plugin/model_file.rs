@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy_obj::scene::{ObjError, ObjLoader};
 use std::path::PathBuf;
 
-/// Spawns the main scene of a glTF, GLB or OBJ file, as a tool that is given a path would.
+/// Spawns the main scene of a glTF, GLB or OBJ file, without its cameras and lights.
 ///
 /// A relative path starts at the working directory. Bevy reads files outside the asset folder only
 /// if its `AssetPlugin` has `unapproved_path_mode: UnapprovedPathMode::Allow`.
@@ -75,12 +75,16 @@ fn open(
                 entity.try_insert(refuse("the app has no GltfPlugin"))
             }
             Some("glb" | "gltf") => {
-                entity.try_insert((File::Gltf(server.load(asset_path)), Opening(None)))
+                entity.try_insert((File::Gltf(server.load_builder().with_settings(models_only).load(asset_path)), Opening(None)))
             }
             Some("obj") => entity.try_insert((File::Obj(server.load(asset_path)), Opening(None))),
             _ => entity.try_insert(refuse("its ending is not .glb, .gltf or .obj")),
         };
     }
+}
+
+fn models_only(settings: &mut bevy::gltf::GltfLoaderSettings) {
+    (settings.load_cameras, settings.load_lights) = (false, false);
 }
 
 fn spawn_scene(
