@@ -15,7 +15,7 @@ struct Arguments {
     /// A .glb or .gltf file with an animation. A parrot by default.
     model: Option<PathBuf>,
     /// Cell widths along the model's longest side.
-    #[arg(long, default_value_t = 44)]
+    #[arg(long, default_value_t = 48)]
     size: u32,
     #[command(flatten)]
     screenshot: Screenshot,
@@ -32,7 +32,7 @@ struct Playlist(Vec<AnimationNodeIndex>);
 fn main() -> AppExit {
     let arguments = Arguments::parse();
     showcase::app("animated", uvec2(1280, 720), CONTROLS, &arguments.screenshot)
-        .add_plugins(studio::plugin(vec3(0.0, 1.5, 3.0), Vec3::Y * 0.42))
+        .add_plugins(studio::plugin(vec3(0.0, 1.5, 3.0), Vec3::Y * 0.42, 1.35))
         .insert_resource(arguments)
         .insert_resource(SceneComplete(false))
         .add_systems(Startup, spawn)
@@ -43,9 +43,17 @@ fn main() -> AppExit {
 }
 
 fn spawn(mut commands: Commands, arguments: Res<Arguments>) {
-    let model = ModelFile(arguments.model.clone().unwrap_or_else(|| showcase::asset_path("models/parrot.glb")));
-    commands.spawn((model.clone(), Place(-0.6), Visibility::Hidden));
-    commands.spawn((model, Place(0.5), Visibility::Hidden, Brickify { collider: false, ..Brickify::new(arguments.size) }, Animated::default()));
+    let model = ModelFile(
+        arguments.model.clone().unwrap_or_else(|| showcase::asset_path("models/parrot.glb")),
+    );
+    commands.spawn((model.clone(), Place(-0.52), Visibility::Hidden));
+    commands.spawn((
+        model,
+        Place(0.5),
+        Visibility::Hidden,
+        Brickify { collider: false, ..Brickify::new(arguments.size) },
+        Animated::default(),
+    ));
 }
 
 fn find_animations(
@@ -54,7 +62,9 @@ fn find_animations(
     (children, players): (Query<&Children>, Query<Entity, With<AnimationPlayer>>),
     (files, mut graphs): (Res<Assets<Gltf>>, ResMut<Assets<AnimationGraph>>),
 ) {
-    let (graph, nodes) = AnimationGraph::from_clips(files.iter().flat_map(|(_, file)| file.animations.iter().rev().cloned()));
+    let (graph, nodes) = AnimationGraph::from_clips(
+        files.iter().flat_map(|(_, file)| file.animations.iter().rev().cloned()),
+    );
     let graph = AnimationGraphHandle(graphs.add(graph));
     for player in players.iter_many(children.iter_descendants(ready.entity)) {
         commands.entity(player).insert((graph.clone(), Playlist(nodes.clone())));
@@ -77,17 +87,32 @@ fn begin(
     // The longest side is turned toward the camera.
     let size = voxels.region().size();
     for (place, mut transform, mut visibility) in &mut copies {
-        (*transform, *visibility) = (studio::stand(&voxels, 0.95, Vec3::X * place.0, if size.z > size.x { 0.9 } else { -0.9 }), Visibility::Inherited);
+        (*transform, *visibility) = (
+            studio::stand(
+                &voxels,
+                0.9,
+                Vec3::X * place.0,
+                if size.z > size.x { 0.9 } else { -0.6 },
+            ),
+            Visibility::Inherited,
+        );
     }
     players.iter_mut().for_each(|(mut player, playlist)| play(&mut player, playlist));
     **complete = true;
 }
 
-fn switch(keys: Res<ButtonInput<KeyCode>>, mut animated: Single<&mut Animated>, mut players: Query<(&mut AnimationPlayer, &mut Playlist)>) {
+fn switch(
+    keys: Res<ButtonInput<KeyCode>>,
+    mut animated: Single<&mut Animated>,
+    mut players: Query<(&mut AnimationPlayer, &mut Playlist)>,
+) {
     if keys.just_pressed(KeyCode::KeyR) {
         animated.rate = animated.rate.xor(Some(8.0));
     }
-    for (mut player, mut playlist) in players.iter_mut().filter(|(_, playlist)| keys.just_pressed(KeyCode::KeyN) && playlist.0.len() > 1) {
+    for (mut player, mut playlist) in players
+        .iter_mut()
+        .filter(|(_, playlist)| keys.just_pressed(KeyCode::KeyN) && playlist.0.len() > 1)
+    {
         playlist.0.rotate_left(1);
         play(&mut player, &playlist);
     }
@@ -95,5 +120,9 @@ fn switch(keys: Res<ButtonInput<KeyCode>>, mut animated: Single<&mut Animated>, 
 
 fn report(bricks: Single<&Bricks, Changed<Bricks>>, mut status: ResMut<Status>) {
     let timings = bricks.timings();
-    **status = format!("{} bricks, rebuilt in {:.1?}", bricks.layout().len(), timings.voxelize + timings.layout);
+    **status = format!(
+        "{} bricks, rebuilt in {:.1?}",
+        bricks.layout().len(),
+        timings.voxelize + timings.layout
+    );
 }

@@ -43,10 +43,10 @@ fn main() -> AppExit {
     let (window, eye) = if arguments.alone {
         (uvec2(1000, 900), vec3(0.0, 1.5, 2.7))
     } else {
-        (uvec2(1600, 640), vec3(0.0, 1.9, 4.1))
+        (uvec2(1600, 560), vec3(0.0, 3.2, 7.6))
     };
     showcase::app("bricks", window, CONTROLS, &arguments.screenshot)
-        .add_plugins(studio::plugin(eye, Vec3::Y * 0.42))
+        .add_plugins(studio::plugin(eye, Vec3::Y * 0.42, if arguments.alone { 1.35 } else { 1.6 }))
         .insert_resource(arguments)
         .insert_resource(SceneComplete(false))
         .add_systems(Startup, spawn)

@@ -38,7 +38,12 @@ fn spawn(mut commands: Commands) {
     grid.set(CELLS / 2, false);
     commands.spawn((Sprite::sized(CELLS.as_vec2() * CELL_SIZE), grid));
     commands.spawn((
-        PointLight2d { radius: 900.0, intensity: 2.0, color: Color::srgb(1.0, 0.9, 0.7), ..default() },
+        PointLight2d {
+            radius: 900.0,
+            intensity: 2.0,
+            color: Color::srgb(1.0, 0.9, 0.7),
+            ..default()
+        },
         Transform::from_xyz(15.0, 15.0, 0.0),
     ));
 }

@@ -19,7 +19,8 @@ pub fn heading(keys: &ButtonInput<KeyCode>) -> Vec2 {
 /// Moves a round character, sliding along whatever blocks light.
 pub fn walk(character: &mut Mut<Transform>, step: Vec2, light: &volumetric2d::LightQuery) {
     const RADIUS: f32 = 13.0;
-    for step in [step.with_y(0.0), step.with_x(0.0)].into_iter().filter(|&step| step != Vec2::ZERO) {
+    for step in [step.with_y(0.0), step.with_x(0.0)].into_iter().filter(|&step| step != Vec2::ZERO)
+    {
         let here = character.translation.xy();
         if light.line_of_sight(here, here + step + step.normalize() * RADIUS) {
             character.translation += step.extend(0.0);

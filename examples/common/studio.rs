@@ -8,14 +8,15 @@ use brickify::{BrickifyFailed, BrickifyPlugin};
 
 const BACKDROP: Color = Color::srgb(0.74, 0.78, 0.84);
 
-/// Adds brickify, the table at y = 0, the lights, and a camera that looks at `focus` from `eye`.
-pub fn plugin(eye: Vec3, focus: Vec3) -> impl Plugin {
+/// Adds brickify, the table at y = 0, the lights, and a camera that looks at `focus` from `eye`
+/// and shows `height` there.
+pub fn plugin(eye: Vec3, focus: Vec3, height: f32) -> impl Plugin {
     move |app: &mut App| {
         app.add_plugins((BrickifyPlugin, PanOrbitCameraPlugin))
             .insert_resource(ClearColor(BACKDROP))
             .insert_resource(GlobalAmbientLight {
                 color: Color::srgb(0.9, 0.94, 1.0),
-                brightness: 260.0,
+                brightness: 420.0,
                 ..default()
             })
             .insert_resource(DirectionalLightShadowMap { size: 4096 })
@@ -24,7 +25,7 @@ pub fn plugin(eye: Vec3, focus: Vec3) -> impl Plugin {
                 move |commands: Commands,
                       meshes: ResMut<Assets<Mesh>>,
                       materials: ResMut<Assets<StandardMaterial>>| {
-                    spawn(commands, meshes, materials, eye, focus);
+                    spawn(commands, meshes, materials, eye, focus, height);
                 },
             )
             .add_observer(report_failure);
@@ -37,11 +38,15 @@ fn spawn(
     mut materials: ResMut<Assets<StandardMaterial>>,
     eye: Vec3,
     focus: Vec3,
+    height: f32,
 ) {
     let distance = eye.distance(focus);
     commands.spawn((
         Camera3d::default(),
-        Projection::from(PerspectiveProjection { fov: 0.45, ..default() }),
+        Projection::from(PerspectiveProjection {
+            fov: 2.0 * (0.5 * height / distance).atan(),
+            ..default()
+        }),
         Tonemapping::KhronosPbrNeutral,
         DistanceFog {
             color: BACKDROP,
@@ -62,6 +67,7 @@ fn spawn(
         },
         CascadeShadowConfigBuilder {
             num_cascades: 1,
+            minimum_distance: 0.2 * distance,
             maximum_distance: 1.7 * distance,
             ..default()
         }

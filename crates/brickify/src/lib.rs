@@ -74,7 +74,7 @@ pub use proxy::Proxy;
 pub use rules::{Orientation, Rules, Variant};
 pub use shape::BrickMesh;
 pub use style::{
-    BrickColor, BrickStyle, BuiltIn, LDrawPart, Layers, Linked, Pattern, Rotations, Shape,
+    BrickColor, BrickStyle, BuiltIn, LDrawPart, Layers, Linked, Order, Pattern, Rotations, Shape,
     StylePattern, Symbol,
 };
 pub use text::{ParseError, Version};

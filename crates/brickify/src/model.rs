@@ -21,6 +21,8 @@ pub struct Model {
     pub(crate) positions: Vec<Vec3>,
     bounds: [Vec3; 2],
     rig: Arc<Rig>,
+    /// For each part, −1 if its pose mirrors it, or else 1.
+    windings: Vec<f32>,
     /// Built when first needed: lattice rays go straight to each triangle, without its BVH.
     collider: OnceLock<Collider>,
 }
@@ -79,6 +81,7 @@ impl Model {
         let rig = Rig { plain: Some(Sample::solid(color.to_linear().to_vec3())), ..default() };
         Ok(Self {
             positions: Vec::new(),
+            windings: Vec::new(),
             bounds: [aabb.mins, aabb.maxs],
             rig: Arc::new(rig),
             collider: collider.into(),
@@ -110,7 +113,13 @@ impl Model {
         if bounds[0].x > bounds[1].x {
             return Err(BrickifyError::NoTriangles);
         }
-        Ok(Self { positions, bounds, rig, collider: OnceLock::new() })
+        let windings = poses
+            .iter()
+            .map(|pose| {
+                pose.joints.first().unwrap_or(&pose.transform).matrix3.determinant().signum()
+            })
+            .collect();
+        Ok(Self { positions, bounds, rig, windings, collider: OnceLock::new() })
     }
 
     /// The lowest and highest corner of the box around the model.
@@ -133,6 +142,11 @@ impl Model {
 
     pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
         self.rig.triangles[triangle].map(|vertex| self.positions[vertex as usize])
+    }
+
+    /// 1 if a triangle's corners run anticlockwise from outside, and −1 if a mirror has turned them.
+    pub(crate) fn winding(&self, triangle: usize) -> f32 {
+        self.windings[self.rig.owners[triangle] as usize]
     }
 
     pub(crate) fn surface(&self, triangle: usize) -> Surface<'_> {

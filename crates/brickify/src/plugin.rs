@@ -9,10 +9,12 @@ mod collider;
 mod debris;
 mod events;
 mod finish;
+mod impacts;
 mod job;
 mod loaders;
 #[cfg(feature = "model_files")]
 mod model_file;
+mod parts;
 mod picking;
 mod recipes;
 mod settings;
@@ -82,6 +84,7 @@ impl Plugin for BrickifyPlugin {
                     .chain()
                     .after(AnimationSystems)
                     .before(PhysicsSet::SyncBackend)
+                    .before(bevy::asset::AssetEventSystems)
                     .before(TransformSystems::Propagate),
             )
             .add_systems(
@@ -97,7 +100,7 @@ impl Plugin for BrickifyPlugin {
                         .chain()
                         .in_set(BrickifySystems::Build),
                     (
-                        breaking::find_impacts,
+                        impacts::find,
                         bricks::follow_edits,
                         breaking::strike,
                         breaking::drop_parts,

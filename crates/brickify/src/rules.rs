@@ -8,7 +8,7 @@ pub use variant::Variant;
 
 use crate::error::{BrickifyError, Result};
 use crate::shape::BrickMesh;
-use crate::{BrickStyle, Linked, Pattern, Rotations, Shape, StylePattern};
+use crate::{BrickStyle, Linked, Order, Pattern, Rotations, Shape, StylePattern};
 use bevy::prelude::*;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -21,6 +21,7 @@ pub struct Rules {
     name: String,
     cell_height: f32,
     pub(crate) interlock: bool,
+    pub(crate) order: Order,
     rules: Vec<Rule>,
     pub(crate) variants: Vec<Variant>,
     /// How far outside its brick's box any pattern looks.
@@ -128,6 +129,7 @@ impl Rules {
             name: style.name.clone(),
             cell_height: style.cell_height,
             interlock: style.interlock,
+            order: style.order,
             rules,
             variants,
         })
@@ -163,6 +165,7 @@ impl Rules {
             name: self.name.clone(),
             cell_height: self.cell_height,
             interlock: self.interlock,
+            order: self.order,
             patterns,
             filler,
         }
@@ -193,7 +196,8 @@ impl Rules {
 
 impl PartialEq for Rules {
     fn eq(&self, other: &Self) -> bool {
-        (self.cell_height, self.interlock) == (other.cell_height, other.interlock)
+        (self.cell_height, self.interlock, self.order)
+            == (other.cell_height, other.interlock, other.order)
             && self.patterns().eq(other.patterns())
             && self.custom_meshes().eq(other.custom_meshes())
     }

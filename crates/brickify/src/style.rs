@@ -27,11 +27,26 @@ pub struct BrickStyle {
     pub cell_height: f32,
     /// Whether seams are staggered and loose bricks are laid again. On by default.
     pub interlock: bool,
-    /// Each is placed wherever it matches, before the next is tried.
+    /// Whether patterns or voxels take turns. Patterns by default.
+    #[serde(skip_serializing_if = "text::is_default")]
+    pub order: Order,
+    /// The patterns, from the first choice to the last.
     pub patterns: Vec<StylePattern>,
     /// The brick for each voxel that is left. Its layers must be `[["1"]]`.
     #[serde(deserialize_with = "filler")]
     pub filler: Pattern,
+}
+
+/// The order in which a style is laid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    /// Each pattern is placed wherever it matches before the next is tried, so early ones get
+    /// every place that they want.
+    #[default]
+    ByPattern,
+    /// Each voxel in turn, from the bottom up, starts the first pattern that fits there. Pieces pack
+    /// tightly and mix. Patterns with no `1` follow afterwards.
+    ByVoxel,
 }
 
 /// A pattern in a style.
@@ -69,6 +84,7 @@ impl Default for BrickStyle {
             name: "style".into(),
             cell_height: 1.2,
             interlock: true,
+            order: default(),
             patterns: Vec::new(),
             filler,
         }

@@ -86,7 +86,8 @@ fn app() -> App {
             ImagePlugin::default(),
             bevy::mesh::MeshPlugin,
             bevy::camera::CameraPlugin,
-            bevy::gizmos::GizmoPlugin, bevy::light::LightPlugin,
+            bevy::gizmos::GizmoPlugin,
+            bevy::light::LightPlugin,
         ))
         .add_plugins((
             bevy::core_pipeline::CorePipelinePlugin,

@@ -57,7 +57,7 @@ impl Faults {
     ) -> Option<T> {
         match &result {
             Ok(_) if self.0.is_empty() => {}
-            Ok(_) => drop(self.0.remove(&entity)),
+            Ok(_) => _ = self.0.remove(&entity),
             Err(fault) if self.0.insert(entity) => error!("{what} {entity} is ignored: {fault}"),
             Err(_) => {}
         }

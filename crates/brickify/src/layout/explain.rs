@@ -1,7 +1,7 @@
 //! Why a pattern is, or is not, at a cell.
 
 use super::{BrickId, Layout};
-use crate::{Plastic, Symbol, Variant};
+use crate::{Order, Plastic, Symbol, Variant};
 use bevy::prelude::*;
 
 /// The answer of [`Layout::explain`].
@@ -56,7 +56,9 @@ impl Layout {
         let tests = || variant.tests.iter().map(|&(offset, symbol)| (anchor + offset, symbol));
         let earlier = |cell: IVec3| {
             self.brick_at(cell)
-                .filter(|brick| brick.variant.pattern <= variant.pattern)
+                .filter(|brick| {
+                    brick.variant.pattern <= variant.pattern || self.rules.order == Order::ByVoxel
+                })
                 .map(|brick| brick.id)
         };
         let mut wrong = tests().filter(|&(cell, symbol)| match symbol {

@@ -3,7 +3,8 @@
 use super::{BrickId, Layout, Placement};
 use crate::error::Result;
 use crate::progress::PATTERNS;
-use crate::{Plastic, Progress, Region, Symbol, Variant, Voxels};
+use crate::volume::{cell_hash, set_bits};
+use crate::{Order, Plastic, Progress, Region, Symbol, Variant, Voxels};
 use bevy::prelude::*;
 
 impl Layout {
@@ -21,6 +22,12 @@ impl Layout {
         // A word is named by its first cell. Only those with a free voxel can hold an anchor.
         let mut open: Vec<_> =
             self.free.words_in(region).filter(|&first| self.free.read(first) != 0).collect();
+        if rules.order == Order::ByVoxel {
+            for (done, first) in std::mem::take(&mut open).into_iter().enumerate() {
+                progress.reach(PATTERNS, done, region.volume() / 64)?;
+                self.pack(voxels, first, placed);
+            }
+        }
         for (index, pattern) in rules.patterns().enumerate().filter(|(_, pattern)| pattern.enabled)
         {
             progress.reach(PATTERNS, index, rules.patterns().len())?;
@@ -41,6 +48,31 @@ impl Layout {
             }
         }
         Ok(())
+    }
+
+    /// Starts the first pattern that fits at each free voxel of a word. The filler always does.
+    fn pack(&mut self, voxels: &Voxels, first: IVec3, placed: &mut Vec<BrickId>) {
+        let rules = self.rules.clone();
+        while let Some(cell) = set_bits(first, self.free.read(first)).next() {
+            let found = (0..rules.patterns().len()).find_map(|pattern| {
+                // Each voxel begins at another orientation, or the pieces would all lie one way.
+                let indices = rules.variant_range(pattern);
+                let turns = indices
+                    .clone()
+                    .cycle()
+                    .skip(cell_hash(cell, 0) as usize % indices.len().max(1))
+                    .take(indices.len());
+                turns.into_iter().find_map(|index| {
+                    let variant = &rules.variants[index];
+                    let fits = variant.voxel_count > 0
+                        && variant.is_lucky(cell)
+                        && self.matches(variant, cell, 1) != 0;
+                    fits.then(|| self.allowed(voxels, index, cell)).flatten()
+                })
+            });
+            let Some(placement) = found else { return };
+            placed.push(self.place(placement));
+        }
     }
 
     /// Places one pattern, layer by layer from the bottom.

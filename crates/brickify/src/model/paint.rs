@@ -161,17 +161,19 @@ pub(crate) struct Surface<'a> {
 }
 
 impl Surface<'_> {
-    /// How many texels the triangle covers.
-    pub fn texels(&self) -> f32 {
-        let textures = [&self.paint.texture, &self.paint.emissive_texture];
-        let covered = textures.into_iter().zip(self.uvs).filter_map(|(texture, uvs)| {
-            let [a, b, c] = uvs?;
-            Some(
-                0.5 * (b - a).perp_dot(c - a).abs()
-                    * texture.as_ref()?.image.size_f32().element_product(),
-            )
-        });
-        covered.fold(0.0, f32::max)
+    /// The most texels that any edge of the triangle crosses for each unit of its length.
+    pub fn texel_density(&self, corners: [Vec3; 3]) -> f32 {
+        let textures =
+            [&self.paint.texture, &self.paint.emissive_texture].into_iter().zip(self.uvs);
+        let squares = textures
+            .filter_map(|(texture, uvs)| Some((texture.as_ref()?.image.size_f32(), uvs?)))
+            .flat_map(|(size, uvs)| {
+                [(0, 1), (1, 2), (2, 0)].map(|(a, b)| {
+                    ((uvs[a] - uvs[b]) * size).length_squared()
+                        / corners[a].distance_squared(corners[b])
+                })
+            });
+        squares.fold(0.0, f32::max).sqrt()
     }
 
     /// The colour at barycentric `weights`, or `None` where the surface is clear.

@@ -54,7 +54,7 @@ pub(super) fn start(
                     .entity(entity)
                     .try_insert(BrickifyProgress { job: job.clone(), purpose: Purpose::Build });
             }
-            Err(Hold::Loading) => drop(waiting.insert(entity)),
+            Err(Hold::Loading) => _ = waiting.insert(entity),
             Err(Hold::Failed(error)) => fail(&mut commands, entity, error),
         }
     }

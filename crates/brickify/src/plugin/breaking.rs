@@ -1,11 +1,12 @@
 //! Knocks bricks out of models, and lets go of the parts that no longer hold on.
 
-use super::collider::{ChunkOf, density};
+use super::collider::density;
 use super::finish::install;
 use super::job::{Output, Purpose};
+use super::parts::{part_of, parts_cut_off};
 use super::shared_assets::SharedAssets;
-use crate::volume::{Bits, Start, cell_chance};
-use crate::{Bricks, Brush, Build, Debris, DebrisBudget, Grid, LaidBrick, Layout, Region, Voxels};
+use crate::volume::cell_chance;
+use crate::{Bricks, Brush, Debris, DebrisBudget, LaidBrick, Layout, Voxels};
 use bevy::ecs::query::QueryData;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::*;
@@ -58,7 +59,7 @@ pub struct BricksBroke {
 
 #[derive(Resource, Default)]
 pub(super) struct Blows {
-    queued: Vec<Shatter>,
+    pub queued: Vec<Shatter>,
     /// The models that were struck in this frame.
     struck: Vec<Entity>,
 }
@@ -97,69 +98,6 @@ impl VictimItem<'_, '_> {
 }
 
 type DebrisSettings = (Friction, Restitution, CollisionGroups, SolverGroups, GravityScale);
-
-/// Rapier reports a collision after it has slowed the bodies, so their speeds are kept from before.
-pub(super) fn find_impacts(
-    mut blows: ResMut<Blows>,
-    collisions: Option<Res<Messages<CollisionEvent>>>,
-    mut cursor: Local<bevy::ecs::message::MessageCursor<CollisionEvent>>,
-    mut earlier: Local<bevy::ecs::entity::EntityHashMap<Vec3>>,
-    worlds: Query<(&RapierContextSimulation, &RapierContextColliders, &RapierRigidBodySet)>,
-    (models, chunks): (Query<(&Breakable, &Bricks, &GlobalTransform)>, Query<&ChunkOf>),
-    debris: Query<(), (With<Debris>, Without<Bricks>)>,
-) {
-    for event in collisions
-        .iter()
-        .flat_map(|collisions| cursor.read(collisions).copied().collect::<Vec<_>>())
-    {
-        let CollisionEvent::Started(first, second, _) = event else { continue };
-        for (simulation, colliders, bodies) in &worlds {
-            let Some(pair) = simulation.contact_pair(colliders, bodies, first, second) else {
-                continue;
-            };
-            let contacts = pair.manifolds().filter_map(|manifold| {
-                Some((manifold.solver_contacts().next()?.point(), manifold.normal()))
-            });
-            let Some((center, normal)) = contacts.into_iter().next() else { continue };
-            let speed_of = |collider| {
-                colliders
-                    .collider_parent(bodies, collider)
-                    .and_then(|body| earlier.get(&body))
-                    .copied()
-                    .unwrap_or_default()
-            };
-            for (own, other) in [(first, second), (second, first)] {
-                let entity = chunks.get(own).map_or(own, |chunk| chunk.0);
-                let approach = speed_of(other) - speed_of(own);
-                // Single bricks break nothing, or one blow would eat its way through the model.
-                if let Ok((breakable, bricks, transform)) = models.get(entity)
-                    && approach.dot(normal).abs() >= breakable.speed
-                    && !debris.contains(other)
-                    && !blows.queued.iter().any(|blow| blow.entity == entity)
-                {
-                    let radius = breakable.reach
-                        * bricks.layout().grid().cell.x
-                        * transform.scale().abs().max_element();
-                    blows.queued.push(Shatter {
-                        entity,
-                        center,
-                        radius,
-                        velocity: 0.25 * approach,
-                    });
-                }
-            }
-        }
-    }
-    earlier.clear();
-    for (.., bodies) in worlds.iter().filter(|_| !models.is_empty()) {
-        let moving = bodies.bodies.iter().filter(|(_, body)| body.is_moving());
-        earlier.extend(
-            moving.filter_map(|(handle, body)| {
-                Some((bodies.rigid_body_entity(handle)?, body.linvel()))
-            }),
-        );
-    }
-}
 
 pub(super) fn strike(
     mut commands: Commands,
@@ -292,8 +230,13 @@ pub(super) fn drop_parts(
         let mut broke = BricksBroke { entity: victim.entity, bricks: 0, debris: Vec::new() };
         for cells in parts_cut_off(&victim.voxels.data.inside, &cuts, ground) {
             if let Some(build) = part_of(&victim.voxels, victim.bricks.layout(), &cells) {
-                let middle =
-                    victim.transform.transform_point(middle_of(&build.voxels, build.voxels.grid()));
+                let middle = build
+                    .voxels
+                    .iter()
+                    .map(|(cell, _)| build.voxels.grid().center(cell))
+                    .sum::<Vec3>()
+                    / build.voxels.count() as f32;
+                let middle = victim.transform.transform_point(middle);
                 let presentation =
                     super::job::Presentation { collider: true, ..victim.bricks.presentation };
                 broke.bricks += build.layout.len();
@@ -325,45 +268,4 @@ pub(super) fn drop_parts(
             commands.trigger(broke);
         }
     }
-}
-
-fn middle_of(voxels: &Voxels, grid: Grid) -> Vec3 {
-    voxels.iter().map(|(cell, _)| grid.center(cell)).sum::<Vec3>() / voxels.count() as f32
-}
-
-/// The parts beside the cuts that have nothing to hold them. On a `ground` layer, that is all that
-/// do not stand on it; without one, all but the largest.
-fn parts_cut_off(inside: &Bits, cuts: &[Region], ground: Option<i32>) -> Vec<Bits> {
-    let (mut unvisited, mut parts) = (inside.clone(), Vec::new());
-    for cut in cuts {
-        loop {
-            let Some(seed) = unvisited.cells_in(*cut).next() else { break };
-            let part = unvisited.flooded(Start::Cell(seed));
-            unvisited.combine(&part, |unvisited, part| unvisited & !part);
-            parts.push(part.resized(Region::around(part.cells())));
-        }
-    }
-    parts.sort_by_cached_key(Bits::count);
-    let stands = |part: &Bits| ground.is_some_and(|ground| part.region().min.y <= ground);
-    // What was afloat before, apart from the model's base, is not dropped for being scratched.
-    if !parts.iter().any(stands) && (ground.is_none() || unvisited.count() > 0) {
-        parts.pop();
-    }
-    parts.retain(|part| !stands(part));
-    parts
-}
-
-/// Some cells of a model, with the bricks that they have now.
-fn part_of(voxels: &Voxels, layout: &Layout, cells: &Bits) -> Option<Build> {
-    let part = voxels.part(cells);
-    let bricks = layout
-        .ids_in(cells.region().grown(IVec3::ONE))
-        .into_iter()
-        .filter_map(|id| layout.placement(id))
-        .filter(|brick| cells.get(brick.anchor));
-    let (rules, coloring) = (layout.rules(), layout.coloring());
-    // A brick whose cells are not joined may lie in two parts. Then this one is laid afresh.
-    let layout = Layout::restore(&part, rules.clone(), coloring.clone(), bricks)
-        .or_else(|| Layout::new(&part, rules.clone(), coloring.clone(), &default()).ok())?;
-    (!layout.is_empty()).then(|| Build::restored(part, layout))
 }

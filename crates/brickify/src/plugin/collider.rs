@@ -44,9 +44,7 @@ pub(super) fn follow_edits(
         }
         for chunk in stale {
             match (bricks.proxy().chunk_collider(chunk), bricks.chunk_colliders.get(&chunk)) {
-                (Some(collider), Some(&entity)) => {
-                    drop(commands.entity(entity).try_insert(collider))
-                }
+                (Some(collider), Some(&entity)) => _ = commands.entity(entity).try_insert(collider),
                 (Some(collider), None) => {
                     let entity = commands
                         .spawn((

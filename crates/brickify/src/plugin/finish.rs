@@ -78,9 +78,9 @@ pub(super) fn install(entity: &mut EntityWorldMut, output: &Output, purpose: Pur
         entity.get::<Replaced>()?.collider.clone().filter(|_| !output.presentation.collider)
     }) {
         Some(collider) if output.presentation.collider || had_collider => {
-            drop(entity.insert(collider))
+            _ = entity.insert(collider)
         }
-        None if had_collider => drop(entity.remove::<Collider>()),
+        None if had_collider => _ = entity.remove::<Collider>(),
         _ => {}
     }
     if purpose != Purpose::Frame {
@@ -141,8 +141,8 @@ pub(super) fn restore<C: Component>(removed: On<Remove, C>, mut commands: Comman
                 _ = world.try_despawn(bricks.root);
                 for (part, layers) in replaced.layers {
                     match (world.get_entity_mut(part), layers) {
-                        (Ok(mut part), Some(layers)) => drop(part.insert(layers)),
-                        (Ok(mut part), None) => drop(part.remove::<RenderLayers>()),
+                        (Ok(mut part), Some(layers)) => _ = part.insert(layers),
+                        (Ok(mut part), None) => _ = part.remove::<RenderLayers>(),
                         (Err(_), _) => {}
                     }
                 }

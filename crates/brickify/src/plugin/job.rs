@@ -111,6 +111,6 @@ pub(super) enum Purpose {
 impl BrickifyProgress {
     /// How much is done, from 0 to 1.
     pub fn fraction(&self) -> f32 {
-        self.job.0.progress.fraction()
+        if self.job.result().is_some() { 1.0 } else { self.job.0.progress.fraction().min(0.99) }
     }
 }

@@ -74,9 +74,10 @@ fn open(
             Some("glb" | "gltf") if gltfs.is_none() => {
                 entity.try_insert(refuse("the app has no GltfPlugin"))
             }
-            Some("glb" | "gltf") => {
-                entity.try_insert((File::Gltf(server.load_builder().with_settings(models_only).load(asset_path)), Opening(None)))
-            }
+            Some("glb" | "gltf") => entity.try_insert((
+                File::Gltf(server.load_builder().with_settings(models_only).load(asset_path)),
+                Opening(None),
+            )),
             Some("obj") => entity.try_insert((File::Obj(server.load(asset_path)), Opening(None))),
             _ => entity.try_insert(refuse("its ending is not .glb, .gltf or .obj")),
         };

@@ -41,6 +41,8 @@ pub(super) struct Work {
     pub job: Option<Arc<Job>>,
     /// Whether the source is the user's own `Voxels`.
     pub has_own_voxels: bool,
+    /// Why the present settings could not be ordered, so that it is reported only once.
+    refusal: Option<BrickifyError>,
 }
 
 impl Work {
@@ -165,12 +167,17 @@ pub(super) fn start(
             &mut shared,
         ) {
             Ok(None) => {}
-            Ok(Some(progress)) => drop(commands.entity(entity).try_insert(progress)),
+            Ok(Some(progress)) => {
+                work.refusal = None;
+                commands.entity(entity).try_insert(progress);
+            }
             Err(hold) => {
                 (work.ordered, work.job) = (None, None);
                 commands.entity(entity).try_remove::<BrickifyProgress>();
                 let Hold::Failed(error) = hold else { continue };
-                fail(&mut commands, entity, error);
+                if work.refusal.replace(error.clone()).as_ref() != Some(&error) {
+                    fail(&mut commands, entity, error);
+                }
             }
         }
         work.stale = Stale::Nothing;

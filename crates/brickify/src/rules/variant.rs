@@ -149,7 +149,7 @@ impl Variant {
     /// Whether the chance allows its anchor at `cell`.
     #[inline]
     pub fn is_lucky(&self, cell: IVec3) -> bool {
-        self.chance == 1.0 || cell_chance(cell + self.body.min, self.seed) < self.chance
+        self.chance == 1.0 || cell_chance(cell, self.seed) < self.chance
     }
 
     /// Whether it is tried at every place.

@@ -1,6 +1,6 @@
 //! Bevelled faces and studs.
 //!
-//! A bevel bends the normals and darkens toward the edge, but leaves the face flat. Neighbouring
+//! A bevel bends the normals and darkens the edge, but leaves the face flat. Neighbouring
 //! bricks then meet without a crack, so faces and bricks behind them can be left out.
 
 use super::BrickMesh;
@@ -9,8 +9,9 @@ use crate::Region;
 use bevy::prelude::*;
 use std::f32::consts::TAU;
 
-/// How bright a brick is at its very edge.
-const SEAM_SHADE: f32 = 0.42;
+/// How bright a bevel is. It is even across: multisampling extrapolates a gradient on so thin a
+/// strip, which sparkles.
+const SEAM_SHADE: f32 = 0.68;
 const STUD_SIDES: u32 = 12;
 /// From a stud's foot to its top: radius and height in cell widths, the normal's rise, and shade.
 const STUD_RINGS: [[f32; 4]; 3] =
@@ -36,15 +37,19 @@ impl BrickMesh {
             let inset = (after.cross(normal) * a - before.cross(normal) * b)
                 / before.cross(after).dot(normal);
             let lean = before * f32::from(a > 0.0) + after * f32::from(b > 0.0);
-            let shade = if lean == Vec3::ZERO { 1.0 } else { SEAM_SHADE };
+
             self.vertices.push(Vertex::new(position - inset, normal, 1.0));
-            self.vertices.push(Vertex::new(position, (normal + lean).normalize(), shade));
+            let leaning = (normal + 0.6 * lean).normalize();
+            self.vertices.extend(
+                [position - inset, position]
+                    .map(|position| Vertex::new(position, leaning, SEAM_SHADE)),
+            );
         }
-        let inner = |corner: usize| first + 2 * (corner % count) as u32;
+        let inner = |corner: usize| first + 3 * (corner % count) as u32;
         self.indices
             .extend((2..count).flat_map(|corner| [inner(0), inner(corner - 1), inner(corner)]));
         for edge in (0..count).filter(|&edge| bevels[edge] > 0.0) {
-            let (from, to) = (inner(edge), inner(edge + 1));
+            let (from, to) = (inner(edge) + 1, inner(edge + 1) + 1);
             self.indices.extend([from, from + 1, to + 1, from, to + 1, to]);
         }
         self.end_facet(cover);

@@ -56,7 +56,12 @@ impl<'a> Lattice<'a> {
         for &index in &self.slabs[slab] {
             let corners =
                 self.model.triangles()[index as usize].map(|vertex| self.points[vertex as usize]);
-            let Some(triangle) = Triangle::new(corners, self.region, accumulator.slab) else {
+            let Some(triangle) = Triangle::new(
+                corners,
+                self.model.winding(index as usize),
+                self.region,
+                accumulator.slab,
+            ) else {
                 continue;
             };
             if accumulator.wants_color {
@@ -113,6 +118,7 @@ pub(super) fn caps(model: &Model, grid: Grid, region: Region) -> Option<Bits> {
         let marks = marks.get_or_insert_with(|| Bits::new(region));
         if let Some(triangle) = Triangle::new(
             cap.map(|point| grid.to_cells(point) - region.min.as_vec3()),
+            1.0,
             region,
             region,
         ) {
@@ -134,9 +140,9 @@ struct Triangle {
 
 impl Triangle {
     #[inline]
-    fn new(mut corners: [Vec3; 3], region: Region, slab: Region) -> Option<Self> {
+    fn new(mut corners: [Vec3; 3], winding: f32, region: Region, slab: Region) -> Option<Self> {
         let area_vector = |[a, b, c]: [Vec3; 3]| 0.5 * (b - a).cross(c - a);
-        let normal = Some(area_vector(corners)).filter(|&normal| normal != Vec3::ZERO)?;
+        let normal = Some(winding * area_vector(corners)).filter(|&normal| normal != Vec3::ZERO)?;
         // A corner on a border is drawn in from it, so that it claims no cell that it only grazes.
         // A face that lies in a border goes to the cell behind it.
         let middle = corners.iter().sum::<Vec3>() / 3.0;
@@ -191,7 +197,7 @@ impl Triangle {
 
     fn color(&self, surface: &Surface, accumulator: &mut Accumulator) {
         let area = self.normal.length();
-        let per_side = (surface.texels() / area).sqrt().clamp(2.0, FINEST) as u32 as f32;
+        let per_side = (surface.texel_density(self.corners).clamp(2.0, FINEST) + 0.1) as u32 as f32;
         let per_side = if accumulator.blend == Blend::Mean { per_side } else { FINEST };
         let axis = self.normal.abs().max_position();
         let rays = self.normal[axis].abs() * per_side * per_side;

@@ -68,7 +68,10 @@ pub(super) fn sample(
                             normal.dot(c.cross(a)),
                             normal.dot(a.cross(b)),
                         ) / normal.length_squared();
-                        (-normal.normalize_or_zero(), model.surface(triangle).sample(weights))
+                        (
+                            -model.winding(triangle) * normal.normalize_or_zero(),
+                            model.surface(triangle).sample(weights),
+                        )
                     }
                     _ => (
                         if collider.contains_local_point(grid.center(cell)) {

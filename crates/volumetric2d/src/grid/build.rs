@@ -25,7 +25,12 @@ impl OccupancyGrid {
         cell_size: Vec2,
         mut legend: impl FnMut(char) -> C,
     ) -> Result<Self, GridError> {
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
+        let lines = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .flat_map(|line| line.split('\r'))
+            .map(str::trim)
+            .zip(1..);
         let rows: Vec<_> = lines.filter(|(row, _)| !row.is_empty()).collect();
         let expected = rows.first().ok_or(GridError::NoRows)?.0.chars().count();
         let mut grid = Self::try_new(uvec2(expected as u32, rows.len() as u32), cell_size)?;

@@ -105,7 +105,7 @@ fn light(in: Fragment) -> Maps {
     let sideways = (point.y + in.haze.y) * view.inverse_cloud_size * 8.0;
     let ray = select(vec2(sideways, 0.0), point * (5.0 / range), is_lamp);
     let streak = 0.62 * noise(ray + vec2(0.0, view.time)) + 0.38 * noise(2.7 * ray + vec2(view.time, -2.0 * view.time));
-    let streaks = mix(1.0, 3.4 * streak * streak, view.streaks);
+    let streaks = mix(1.0, 3.4 * streak * streak, view.streaks * select(1.0, min(3.0 * along, 1.0), is_lamp));
     let travelled = select(in.place.z, range, is_lamp);
     maps.haze = vec4(color * (in.haze.x * streaks * exp(-travelled * view.inverse_reach)), 0.0);
 #endif

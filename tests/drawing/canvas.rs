@@ -1,0 +1,190 @@
+use bevy::camera::RenderTarget;
+use bevy::ecs::system::SystemState;
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::render_resource::TextureFormat;
+use bevy::render::settings::{WgpuSettings, WgpuSettingsPriority};
+use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use image::RgbImage;
+use volumetric2d::*;
+
+pub const SIZE: UVec2 = uvec2(320, 240);
+
+/// An app that draws a white floor into an image.
+#[derive(Deref, DerefMut)]
+pub struct Canvas {
+    #[deref]
+    app: App,
+    pub target: Handle<Image>,
+    pub camera: Entity,
+    pub floor: Entity,
+}
+
+#[derive(Resource)]
+struct Picture(RgbImage);
+
+pub fn dark() -> Lighting2d {
+    Lighting2d { ambient: Color::BLACK, ..default() }
+}
+
+pub fn at(x: f32, y: f32) -> Transform {
+    Transform::from_xyz(x, y, 0.0)
+}
+
+impl Canvas {
+    pub fn new() -> Self {
+        Self::with_settings(default())
+    }
+
+    pub fn with_webgl2_limits() -> Self {
+        Self::with_settings(WgpuSettings {
+            priority: WgpuSettingsPriority::WebGL2,
+            limits: bevy::render::settings::WgpuLimits::downlevel_webgl2_defaults(),
+            ..default()
+        })
+    }
+
+    fn with_settings(settings: WgpuSettings) -> Self {
+        let mut app = App::new();
+        let plugins = DefaultPlugins
+            .set(WindowPlugin {
+                primary_window: None,
+                exit_condition: bevy::window::ExitCondition::DontExit,
+                ..default()
+            })
+            .set(RenderPlugin {
+                render_creation: settings.into(),
+                synchronous_pipeline_compilation: true,
+                ..default()
+            })
+            .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() })
+            .disable::<bevy::winit::WinitPlugin>()
+            .disable::<bevy::log::LogPlugin>()
+            .disable::<PipelinedRenderingPlugin>();
+        app.add_plugins((plugins, Volumetric2dPlugin)).insert_resource(ClearColor(Color::BLACK));
+        app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(default()));
+        while app.plugins_state() == bevy::app::PluginsState::Adding {
+            bevy::tasks::tick_global_task_pools_on_main_thread();
+        }
+        app.finish();
+        app.cleanup();
+        let world = app.world_mut();
+        let target = world.add_asset(Image::new_target_texture(
+            SIZE.x,
+            SIZE.y,
+            TextureFormat::Rgba8UnormSrgb,
+            None,
+        ));
+        let camera =
+            world.spawn((Camera2d, RenderTarget::from(target.clone()), Msaa::Off, dark())).id();
+        let floor = world
+            .spawn((
+                Sprite::from_color(Color::WHITE, Vec2::splat(8000.0)),
+                Transform::from_xyz(0.0, 0.0, -1.0),
+            ))
+            .id();
+        Self { app, target, camera, floor }
+    }
+
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.world_mut().spawn(bundle).id()
+    }
+
+    pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
+        self.world_mut().entity_mut(entity).insert(bundle);
+    }
+
+    pub fn set_camera(&mut self, bundle: impl Bundle) {
+        self.insert(self.camera, bundle);
+    }
+
+    /// Walls, a round shape and a pane of glass around the origin.
+    pub fn add_occluders(&mut self) {
+        let rows = "..#...#.\n........\n#......#\n........\n.##..#..";
+        self.spawn(
+            OccupancyGrid::from_rows(rows, Vec2::splat(26.0), |letter| letter == '#').unwrap(),
+        );
+        self.spawn((Occluder2d::new(Circle::new(9.0)), at(45.0, 10.0)));
+        self.spawn((
+            Occluder2d::glass(Rectangle::new(4.0, 40.0), Color::srgb(1.0, 0.5, 0.2)),
+            at(-40.0, 5.0),
+        ));
+    }
+
+    /// Waits for shaders and textures, then takes a picture.
+    pub fn picture(&mut self) -> RgbImage {
+        (0..4).for_each(|_| self.update());
+        self.next_frame()
+    }
+
+    /// The picture of the very next frame.
+    pub fn next_frame(&mut self) -> RgbImage {
+        let screenshot = Screenshot::image(self.target.clone());
+        self.world_mut().spawn(screenshot).observe(
+            |captured: On<ScreenshotCaptured>, mut commands: Commands| {
+                commands.insert_resource(Picture(
+                    captured.image.clone().try_into_dynamic().unwrap().to_rgb8(),
+                ));
+            },
+        );
+        let picture = (0..200).find_map(|_| {
+            self.update();
+            self.world_mut().remove_resource::<Picture>()
+        });
+        picture.expect("the frame is drawn").0
+    }
+
+    /// Compares every pixel of a camera with `LightQuery`. Returns the share of them that are lit.
+    pub fn compare(&mut self, picture: &RgbImage, camera: Entity, tolerance: f32) -> f32 {
+        let mut state =
+            SystemState::<(LightQuery, Query<(&Camera, &GlobalTransform)>)>::new(self.world_mut());
+        let (light, cameras) = state.get(self.world()).unwrap();
+        let (camera, transform) = cameras.get(camera).unwrap();
+        let (viewport, scale) =
+            (camera.physical_viewport_rect().unwrap(), camera.target_scaling_factor().unwrap());
+        let expected = |pixel: Vec2| {
+            let point = camera.viewport_to_world_2d(transform, pixel / scale).unwrap();
+            255.0 * Srgba::from(light.color(point)).to_vec3().min(Vec3::ONE)
+        };
+        let mut lit = 0;
+        for (x, y) in (viewport.min.y..viewport.max.y)
+            .flat_map(|y| (viewport.min.x..viewport.max.x).map(move |x| (x, y)))
+        {
+            let (drawn, middle) = (
+                Vec3::from(picture.get_pixel(x, y).0.map(f32::from)),
+                vec2(x as f32, y as f32) + 0.5,
+            );
+            // The GPU rounds corners to a fraction of a pixel, which may move an edge past its middle.
+            let nearby = [
+                Vec2::ZERO,
+                vec2(0.03, 0.02),
+                vec2(-0.02, 0.03),
+                vec2(-0.03, -0.02),
+                vec2(0.02, -0.03),
+            ];
+            let agrees = nearby
+                .into_iter()
+                .any(|step| expected(middle + step).abs_diff_eq(drawn, tolerance));
+            assert!(
+                agrees,
+                "pixel ({x}, {y}) is {drawn}, but the query gives {}",
+                expected(middle)
+            );
+            lit += u32::from(drawn.max_element() > 10.0);
+        }
+        lit as f32 / viewport.size().element_product() as f32
+    }
+
+    /// Draws, and checks that the picture is the query's and has both light and shade.
+    pub fn assert_matches_query(&mut self) {
+        let picture = self.picture();
+        let lit = self.compare(&picture, self.camera, 3.0);
+        assert!((0.03..0.99).contains(&lit), "{lit} of the picture is lit");
+    }
+}
+
+/// The pixel at a point of the world, for a camera that has not been moved.
+pub fn pixel(picture: &RgbImage, x: f32, y: f32) -> [u8; 3] {
+    picture.get_pixel((x + SIZE.x as f32 / 2.0) as u32, (SIZE.y as f32 / 2.0 - y) as u32).0
+}

@@ -1,0 +1,7 @@
+//! Checks drawn pixels. These need a Vulkan driver, which may be Mesa's software one:
+//! `cargo test --workspace --test drawing -- --ignored`
+
+mod cameras;
+mod canvas;
+mod haze;
+mod lights;
