@@ -33,13 +33,11 @@ fn main() -> anyhow::Result<()> {
     let prepare_ms = start.elapsed().as_secs_f64() * 1e3;
 
     let radius = arguments.radius.unwrap_or(size.max_element() as f32);
-    let (mut sight, mut corners) = (Sight::default(), Vec::new());
+    let mut sight = Sight::default();
     let start = Instant::now();
     for &point in &points {
         grid.look_from(point, radius, &mut sight);
-        corners.clear();
-        corners.extend(sight.lit_polygon());
-        black_box(&corners);
+        black_box(sight.lit_polygon());
     }
     let query_us = start.elapsed().as_secs_f64() * 1e6 / points.len().max(1) as f64;
 

@@ -11,7 +11,10 @@ pub use input::{heading, walk};
 pub use screenshot::{SceneComplete, Screenshot};
 pub use window::{Status, app, asset_path};
 
-/// The README's snippets must compile.
+/// The manual's snippets must compile.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
-struct Readme;
+#[doc = include_str!("../../docs/lighting-guide.md")]
+#[doc = include_str!("../../docs/bricks-guide.md")]
+#[doc = include_str!("../../docs/live-bricks.md")]
+struct Manual;

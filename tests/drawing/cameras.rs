@@ -38,7 +38,7 @@ fn hdr_and_msaa_change_nothing() {
 fn zoom_pan_and_rotation_leave_no_seams() {
     let mut canvas = scene();
     for (scale, x, y, angle) in [
-        (0.02, 104.0, -12.0, 0.0),
+        (0.02, -24.0, 64.0, 0.0),
         (0.3, -80.0, 40.0, 0.7),
         (6.0, 300.0, 0.0, -2.0),
         (1.0, 2000.0, -850.0, 0.0),

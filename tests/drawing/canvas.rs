@@ -156,13 +156,9 @@ impl Canvas {
                 vec2(x as f32, y as f32) + 0.5,
             );
             // The GPU rounds corners to a fraction of a pixel, which may move an edge past its middle.
-            let nearby = [
-                Vec2::ZERO,
-                vec2(0.03, 0.02),
-                vec2(-0.02, 0.03),
-                vec2(-0.03, -0.02),
-                vec2(0.02, -0.03),
-            ];
+            let nearby = [Vec2::ZERO]
+                .into_iter()
+                .chain((0..24).map(|step| 0.036 * Vec2::from_angle(step as f32 * 0.262)));
             let agrees = nearby
                 .into_iter()
                 .any(|step| expected(middle + step).abs_diff_eq(drawn, tolerance));

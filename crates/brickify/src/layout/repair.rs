@@ -17,10 +17,14 @@ const SEAMS_PER_PIECE: usize = 6;
 const BRIDGES_PER_SEAM: usize = 5;
 /// The most bricks that a search for a connection may visit.
 const SEARCH_BUDGET: usize = 600;
+/// The most placements that a repair may try for each brick, and at least. A style that leaves many
+/// bricks loose which nothing can join would otherwise take a very long time to give up.
+const EFFORT: [usize; 2] = [100, 200_000];
 
 impl Layout {
     pub(super) fn repair(&mut self, voxels: &Voxels, progress: &Progress) -> Result<()> {
         let mut search = Search::default();
+        let mut attempts = (EFFORT[0] * self.len()).max(EFFORT[1]) / self.rules.variants.len();
         for (round, reach) in REACHES.into_iter().enumerate() {
             let loose = self.seams();
             if loose.is_empty() {
@@ -29,6 +33,8 @@ impl Layout {
             for seams in loose {
                 progress.reach(REPAIR, round, REACHES.len())?;
                 for seam in spread(&seams, SEAMS_PER_PIECE, round) {
+                    let Some(left) = attempts.checked_sub(1) else { return Ok(()) };
+                    attempts = left;
                     if self.bridge(voxels, seam, reach, round, &mut search)? {
                         break;
                     }

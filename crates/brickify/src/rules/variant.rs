@@ -96,8 +96,11 @@ impl Variant {
             let absolute = |axis: usize| orientation.apply(IVec3::AXES[axis]).abs() * values[axis];
             absolute(0) + absolute(1) + absolute(2)
         };
-        // Air is rare next to a voxel, so testing it first rules out most places at once.
-        tests.sort_by_key(|&(_, symbol)| !matches!(symbol, Symbol::Air | Symbol::Add));
+        // Air is rare next to a voxel, and far cells are the least like the anchor. Testing those
+        // first rules out most places at once.
+        tests.sort_by_key(|&(cell, symbol)| {
+            (!matches!(symbol, Symbol::Air | Symbol::Add), -cell.distance_squared(anchor))
+        });
         Self {
             pattern: index,
             orientation,

@@ -74,7 +74,7 @@ impl Bits {
     }
 
     /// The 64 bits from `first` along x.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, first: IVec3) -> u64 {
         let (row, x) = (self.row(first), first.x - self.min.x);
         let word = |index: i32| u128::from(row.get(index as usize).copied().unwrap_or(0));

@@ -81,7 +81,11 @@ pub(crate) fn spread_colors(
     loop {
         for &(first, index) in &waiting {
             let mut unknown = wanted.words[index] & !known.words[index];
-            let beside = FACES.map(|step| known.read(first + step));
+            let mut beside = [0; 6];
+            beside
+                .iter_mut()
+                .zip(FACES)
+                .for_each(|(beside, step)| *beside = known.read(first + step));
             let reached = unknown & beside.iter().fold(0, |all, beside| all | beside);
             if reached == 0 {
                 continue;

@@ -15,7 +15,8 @@ impl BitRows {
         Self {
             size: size.as_ivec2(),
             words_per_row,
-            words: vec![0; words_per_row * size.y as usize],
+            // One spare word lets any 64 bits be read from two.
+            words: vec![0; words_per_row * size.y as usize + 1],
         }
     }
 
@@ -36,7 +37,20 @@ impl BitRows {
 
     #[inline]
     pub fn row(&self, y: i32) -> Row<'_> {
-        Row(&self.words[y as usize * self.words_per_row..][..self.words_per_row])
+        Row(&self.words[y as usize * self.words_per_row..])
+    }
+
+    /// Whether the set bits of row `y` from `first` to `last` are exactly the ends that are asked for.
+    #[inline(always)]
+    pub fn has_only_ends(&self, y: i32, [first, last]: [i32; 2], ends: [bool; 2]) -> bool {
+        let span = (last - first) as u32;
+        if span >= 64 {
+            let row = self.row(y);
+            return [first, last].map(|x| row.0[x as usize / 64] >> (x & 63) & 1 == 1) == ends
+                && row.first(first + 1..last, true).is_none();
+        }
+        let bits = self.row(y).read(first);
+        (bits ^ u64::from(ends[0])) << (63 - span) == u64::from(ends[1]) << 63
     }
 
     /// The longest runs of `value` in row `y`, which may lie outside, among the given columns.
@@ -59,11 +73,39 @@ impl BitRows {
     }
 }
 
-/// The bits of one row. Column ranges must lie within it.
+/// The bits from the start of one row on. Column ranges must lie within it.
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'a>(&'a [u64]);
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    /// The 64 bits from column `x`. Those past the row's end belong to the next.
+    #[inline(always)]
+    fn read(self, x: i32) -> u64 {
+        let pair = &self.0[x as usize / 64..][..2];
+        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (x & 63)) as u64
+    }
+
+    /// The columns at which runs of set bits start and stop, in turn.
+    #[inline(always)]
+    pub fn borders(self, columns: Range<i32>) -> impl Iterator<Item = i32> + 'a {
+        let (mut base, mut changes, mut carry) = (columns.start - 64, 0u64, 0);
+        std::iter::from_fn(move || {
+            while changes == 0 {
+                base += 64;
+                if base >= columns.end {
+                    return None;
+                }
+                let bits = self.read(base);
+                changes =
+                    (bits ^ (bits << 1 | carry)) & u64::MAX >> (64 - (columns.end - base).min(64));
+                carry = bits >> 63;
+            }
+            let offset = changes.trailing_zeros() as i32;
+            changes &= changes - 1;
+            Some(base + offset)
+        })
+    }
+
     #[inline]
     pub fn first(self, columns: Range<i32>, value: bool) -> Option<i32> {
         let flip = if value { 0 } else { u64::MAX };

@@ -68,7 +68,16 @@ impl Sight {
                             Projection::Radial => grid.trace_lamp(source.origin, scratch),
                             Projection::Parallel => grid.trace_sun(self.reach, scratch),
                         };
-                        self.profile.merge(&scratch.layer, end, &mut scratch.merged);
+                        // A closed room within the bounds needs no clipping to them.
+                        if source.projection == Projection::Radial
+                            && obstacles.len() == 1
+                            && grid.is_within(self.reach)
+                            && scratch.layer.iter().all(|span| span.occluder.is_some())
+                        {
+                            std::mem::swap(&mut self.profile.spans, &mut scratch.layer);
+                        } else {
+                            self.profile.merge(&scratch.layer, end, &mut scratch.merged);
+                        }
                     }
                     Body::Shape(outline) if outline.tint.is_none() => {
                         merge_shape(
@@ -142,31 +151,52 @@ struct Grid<'a> {
 }
 
 impl Grid<'_> {
+    fn is_within(&self, local_reach: Bounds) -> bool {
+        let cells = Bounds { min: DVec2::ZERO, max: self.cells.walls.size().as_dvec2() };
+        local_reach.union(cells.transformed(&self.to_local)) == local_reach
+    }
+
     fn trace_lamp(&self, origin: DVec2, Scratch { sweep, layer, .. }: &mut Scratch) -> f64 {
         let at = self.placement.to_cells.transform_point2(origin);
         let corner = at.floor();
         let at = corner + (at - corner).clamp(DVec2::splat(OFF_LINE), DVec2::splat(1.0 - OFF_LINE));
         let (window, turn) = (self.placement.window(self.reach), self.to_local.matrix2);
         let is_mirrored = turn.determinant() < 0.0;
+        // A grid line's nearness is its normal, in the source's frame, over its distance in cells.
+        let normals = turn.inverse().transpose();
+        let faces = [
+            (normals.x_axis, at.x, Some(self.id)),
+            (normals.y_axis, at.y, Some(self.id)),
+            (DVec2::ZERO, 1.0, None),
+        ];
 
         // Directions keep growing past a full turn, and what lies beyond it is brought round after.
         layer.clear();
-        let mut latest = None;
+        let (mut latest, mut turns) = (f64::NAN, 0.0);
         for step in [1, -1] {
             let hits =
                 sweep.run(&self.cells.walls, window, &Fan(at), step, [-Fan::LEVEL, Fan::LEVEL]);
-            for_each_hit(hits, Fan::LEVEL, (step > 0) != is_mirrored, |ray, face| {
-                let direction = Projection::Radial.direction(turn * dvec2(ray, f64::from(step)));
-                let start = latest.map_or(direction, |latest: f64| {
-                    let direction =
-                        if direction < latest - 1.0 { direction + FULL_TURN } else { direction };
-                    if direction > latest && direction < latest + 3.0 { direction } else { latest }
-                });
-                latest = Some(start);
-                self.push(layer, start, face, at, |point, along| {
-                    Projection::Radial.line(turn * (point - at), turn * along)
-                });
-            });
+            for (ray, face) in in_order(hits, Fan::LEVEL, (step > 0) != is_mirrored) {
+                let mut direction =
+                    Projection::Radial.direction(turn * dvec2(ray, f64::from(step))) + turns;
+                if direction < latest || direction > latest + 3.0 {
+                    std::hint::cold_path();
+                    // Either it has come round past the first ray, or it is a hair behind by rounding.
+                    let has_wrapped = direction < latest - 1.0;
+                    turns += if has_wrapped { FULL_TURN } else { 0.0 };
+                    direction = if has_wrapped { direction + FULL_TURN } else { latest };
+                }
+                latest = direction;
+                let (normal, own_offset, occluder) = faces[face.axis as usize];
+                push_span(
+                    layer,
+                    Span {
+                        start: latest,
+                        line: Line(normal / (f64::from(face.offset) - own_offset)),
+                        occluder,
+                    },
+                );
+            }
         }
         if layer.first().is_some_and(|first| first.start > 0.0) {
             let end = layer[0].start;
@@ -199,45 +229,31 @@ impl Grid<'_> {
             step,
             [from, to],
         );
-        for_each_hit(hits, to, rate < 0.0, |ray, face| {
+        for (ray, face) in in_order(hits, to, rate < 0.0) {
             let start = if ray == first { local_reach.min.y } else { base + rate * ray };
-            self.push(layer, start, face, DVec2::ZERO, |point, along| {
-                Projection::Parallel.line(
-                    self.to_local.transform_point2(point),
-                    self.to_local.transform_vector2(along),
-                )
-            });
-        });
-        local_reach.max.y
-    }
-
-    /// Adds the span of a face. One that is seen edge on has no width, and is left out.
-    #[inline]
-    fn push(
-        &self,
-        layer: &mut Vec<Span>,
-        start: f64,
-        face: Face,
-        near: DVec2,
-        line: impl Fn(DVec2, DVec2) -> Option<Line>,
-    ) {
-        let (line, occluder) = match face {
-            Face::Level(y) => (line(near.with_y(y.into()), DVec2::X), Some(self.id)),
-            Face::Upright(x) => (line(near.with_x(x.into()), DVec2::Y), Some(self.id)),
-            Face::Open => (Some(Line(DVec2::ZERO)), None),
-        };
-        if let Some(line) = line {
-            push_span(layer, Span { start, line, occluder });
+            let (line, occluder) = match DVec2::AXES.get(face.axis as usize) {
+                Some(&normal) => {
+                    let point = self.to_local.transform_point2(normal * f64::from(face.offset));
+                    (
+                        Projection::Parallel
+                            .line(point, self.to_local.transform_vector2(normal.perp())),
+                        Some(self.id),
+                    )
+                }
+                None => (Some(Line(DVec2::ZERO)), None),
+            };
+            // A face that is seen edge on has no width.
+            line.into_iter().for_each(|line| push_span(layer, Span { start, line, occluder }));
         }
+        local_reach.max.y
     }
 }
 
-/// Visits each hit with the ray at which it begins, from the left or from the right.
+/// Each hit with the ray at which it begins, from the left or from the right.
 #[inline]
-fn for_each_hit(hits: &[Hit], mut end: f64, from_right: bool, mut visit: impl FnMut(f64, Face)) {
-    if from_right {
-        hits.iter().rev().for_each(|hit| visit(std::mem::replace(&mut end, hit.start), hit.face));
-    } else {
-        hits.iter().for_each(|hit| visit(hit.start, hit.face));
-    }
+fn in_order(hits: &[Hit], end: f64, from_right: bool) -> impl Iterator<Item = (f64, Face)> {
+    (0..hits.len()).map(move |count| {
+        let index = if from_right { hits.len() - 1 - count } else { count };
+        (hits.get(index + usize::from(from_right)).map_or(end, |hit| hit.start), hits[index].face)
+    })
 }

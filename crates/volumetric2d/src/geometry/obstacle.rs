@@ -167,6 +167,17 @@ impl Obstacle<'_> {
         }
     }
 
+    /// A quick test that most lamps pass.
+    fn is_surely_clear_of(&self, area: Bounds) -> bool {
+        match self.body {
+            Body::Grid(cells, placement) => {
+                let IRect { min, max } = placement.window(area);
+                (min.y..max.y).all(|y| cells.walls.row(y).first(min.x..max.x, true).is_none())
+            }
+            Body::Shape(outline) => !outline.bounds.touches(area),
+        }
+    }
+
     pub fn is_solid_at(&self, point: DVec2) -> bool {
         match self.body {
             Body::Grid(cells, placement) => {
@@ -241,6 +252,10 @@ pub(crate) fn step_clear(origin: DVec2, tolerance: f64, obstacles: &[Obstacle]) 
             dvec2(a, -b),
         ]
     };
+    let surroundings = Bounds::square(origin, tolerance);
+    if obstacles.iter().all(|obstacle| obstacle.is_surely_clear_of(surroundings)) {
+        return Some(origin);
+    }
     let is_free = |offset: &DVec2| {
         !obstacles.iter().any(|obstacle| obstacle.is_solid_at(origin + *offset * tolerance))
     };

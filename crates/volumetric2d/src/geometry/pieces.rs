@@ -70,6 +70,19 @@ impl Cutter {
             sight.profile.truncate(projection.direction(DVec2::from_angle(angle)));
         }
         let tint = self.find_panes(sight, obstacles);
+        let plain =
+            Piece { far: Line(DVec2::ZERO), tint, corners: [None; 2], entry: None, in_wall: false };
+        if self.panes.is_empty() && source.softness == 0.0 && source.wall_depth == 0.0 {
+            sight
+                .pieces
+                .extend(sight.profile.spans.iter().map(|span| Piece { far: span.line, ..plain }));
+            let columns = sight.profile.iter().enumerate().map(|(index, (span, to))| Column {
+                from: span.start,
+                to,
+                pieces: index..index + 1,
+            });
+            return sight.columns.extend(columns);
+        }
 
         for index in 0..sight.profile.spans.len() {
             let span = sight.profile.spans[index];
@@ -85,7 +98,7 @@ impl Cutter {
                 self.panes.iter().filter(|pane| pane.segment.from < to && from < pane.segment.to),
             );
             let lights_wall = source.wall_depth > 0.0 && self.find_wall(sight, span, to, obstacles);
-            let first = Piece { far: span.line, tint, corners, entry: None, in_wall: false };
+            let first = Piece { far: span.line, corners, ..plain };
             if self.dividers.is_empty() {
                 sight.pieces.push(first);
                 sight.columns.push(Column {
@@ -132,6 +145,12 @@ impl Cutter {
         let Some(occluder) = span.occluder else { return false };
         let (source, projection, from) = (sight.source, sight.source.projection, span.start);
         let face = [from, to].map(|direction| projection.hit(direction, span.line));
+        // No light is left to enter a wall that is out of range.
+        if projection == Projection::Radial
+            && span.line.0.length_squared() * source.radius * source.radius < 1.0
+        {
+            return false;
+        }
         let (to_local, to_world) = (source.to_local(), source.to_world());
         let area =
             Bounds::around(face).grown(source.wall_depth + sight.tolerance).transformed(&to_world);
@@ -142,9 +161,17 @@ impl Cutter {
         let (before, mut has_inside) = (self.dividers.len(), false);
         for obstacle in obstacles.iter().filter(|obstacle| obstacle.bounds().touches(area)) {
             obstacle.solid_borders(area, |ends| {
-                let [a, b] = ends.map(|end| to_local.transform_point2(end));
-                let enters = projection.faces_source(a, b);
+                let (a, b) =
+                    (to_local.transform_point2(ends[0]), to_local.transform_point2(ends[1]));
                 has_inside |= obstacle.id == occluder;
+                // Most borders nearby are wholly to one side of the span's rays.
+                let side = |end: DVec2, point: DVec2| projection.heading(end).perp_dot(point - end);
+                if side(face[0], a).max(side(face[0], b)) <= 0.0
+                    || side(face[1], a).min(side(face[1], b)) >= 0.0
+                {
+                    return;
+                }
+                let enters = projection.faces_source(a, b);
                 let is_too_deep =
                     |point| limits[0].is_some_and(|limit| projection.behind(limit, point) > 0.0);
                 let is_face =
@@ -295,7 +322,7 @@ fn wall_limits(
     let distance = line.0.length().recip();
     let along = line.0.perp() * distance;
     let [first, last] = face.map(|end| along.dot(end));
-    let shortest = distance.hypot(first.max(-last).max(0.0));
+    let shortest = dvec2(distance, first.max(-last).max(0.0)).length();
     let cap = |offset: f64, outward: DVec2| {
         (offset > 2.0 * distance).then(|| Line(outward / (offset + depth)))
     };

@@ -75,26 +75,29 @@ impl Profile {
         let replaced_from = lowest.saturating_sub(1);
         merged.clear();
         merged.extend(&self.spans[replaced_from..=lowest]);
+        let mut first_ray = projection.ray(from);
         while from < end {
             let (old_end, new_end) =
                 (self.end_of(old), layer.get(new + 1).map_or(layer_end, |span| span.start));
-            let (ours, theirs, to) = (self.spans[old], layer[new], old_end.min(new_end));
-            let mut keep_nearer = |start: f64, to: f64| {
-                let ray = projection.ray(0.5 * (start + to));
-                let wins = theirs.occluder.is_some()
-                    && theirs.line.nearness(ray) > ours.line.nearness(ray);
-                push_span(merged, Span { start, ..if wins { theirs } else { ours } });
-            };
-            match theirs
-                .occluder
-                .and_then(|_| projection.crossing(ours.line, theirs.line, from, to))
+            let (ours, theirs, to) =
+                (self.spans[old], layer[new], if old_end < new_end { old_end } else { new_end });
+            // How much nearer their line is than ours, on the first ray and on the last.
+            let last_ray = projection.ray(to);
+            let lead = Line(theirs.line.0 - ours.line.0);
+            let (first, last) = (lead.nearness(first_ray), lead.nearness(last_ray));
+            let winner =
+                |lead: f64| if lead > 0.0 && theirs.occluder.is_some() { theirs } else { ours };
+            match (first * last < 0.0)
+                .then(|| projection.crossing(ours.line, theirs.line, from, to))
+                .flatten()
             {
                 Some(crossing) => {
-                    keep_nearer(from, crossing);
-                    keep_nearer(crossing, to);
+                    push_span(merged, Span { start: from, ..winner(first) });
+                    push_span(merged, Span { start: crossing, ..winner(last) });
                 }
-                None => keep_nearer(from, to),
+                None => push_span(merged, Span { start: from, ..winner(first + last) }),
             }
+            first_ray = last_ray;
             from = to;
             old += usize::from(old_end == to);
             new += usize::from(new_end == to);
@@ -103,7 +106,11 @@ impl Profile {
             push_span(merged, Span { start: end, ..rest });
         }
         let replaced_to = (old + 1).min(self.spans.len());
-        self.spans.splice(replaced_from..replaced_to, merged.iter().copied());
+        if replaced_to - replaced_from == self.spans.len() {
+            std::mem::swap(&mut self.spans, merged);
+        } else {
+            self.spans.splice(replaced_from..replaced_to, merged.iter().copied());
+        }
     }
 
     /// Closes gaps narrower than `width`, which rounding leaves between occluders meant to touch.

@@ -41,7 +41,7 @@ impl Projection {
     pub fn direction(self, point: DVec2) -> f64 {
         match self {
             Self::Radial => {
-                let x = point.x / point.abs().element_sum().max(f64::MIN_POSITIVE);
+                let x = point.x / (point.abs().element_sum() + f64::MIN_POSITIVE);
                 if point.y >= 0.0 { 1.0 - x } else { 3.0 + x }
             }
             Self::Parallel => point.y,
@@ -51,10 +51,10 @@ impl Projection {
     #[inline]
     pub fn ray(self, direction: f64) -> DVec2 {
         match self {
-            Self::Radial if direction < 2.0 => {
-                dvec2(1.0 - direction, 1.0 - (1.0 - direction).abs())
+            Self::Radial => {
+                let x = (direction - 2.0).abs() - 1.0;
+                dvec2(x, (1.0 - x.abs()).copysign(2.0 - direction))
             }
-            Self::Radial => dvec2(direction - 3.0, (direction - 3.0).abs() - 1.0),
             Self::Parallel => dvec2(1.0, direction),
         }
     }
@@ -70,10 +70,14 @@ impl Projection {
     /// Where the ray in `direction` meets `line`.
     #[inline]
     pub fn hit(self, direction: f64, line: Line) -> DVec2 {
-        let ray = self.ray(direction);
+        self.hit_along(self.ray(direction), line)
+    }
+
+    #[inline]
+    pub fn hit_along(self, ray: DVec2, line: Line) -> DVec2 {
         match self {
             Self::Radial => ray / line.nearness(ray),
-            Self::Parallel => dvec2(-line.nearness(ray), direction),
+            Self::Parallel => dvec2(-line.nearness(ray), ray.y),
         }
     }
 

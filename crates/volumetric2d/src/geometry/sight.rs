@@ -60,18 +60,29 @@ impl Sight {
     }
 
     /// The corners of the lit polygon, anticlockwise.
-    pub fn lit_polygon(&self) -> impl Iterator<Item = Vec2> {
-        let mut last = Vec2::NAN;
-        self.outline()
-            .map(|point| self.world(point))
-            .filter(move |&point| std::mem::replace(&mut last, point) != point)
+    pub fn lit_polygon(&self) -> Vec<Vec2> {
+        // Edges that meet give their corner twice. Overwriting it is quicker than testing first.
+        let (mut corners, mut count, mut last) =
+            (vec![Vec2::ZERO; 2 * self.profile.spans.len() + 2], 0, Vec2::NAN);
+        self.trace(|corner| {
+            let corner = self.world(corner);
+            corners[count] = corner;
+            count += usize::from(corner.cmpne(last).bitmask() != 0);
+            last = corner;
+        });
+        corners.truncate(count);
+        corners
     }
 
     /// The area of the lit polygon.
     pub fn area(&self) -> f64 {
-        let Some(first) = self.outline().next() else { return 0.0 };
-        let sides = self.outline().zip(self.outline().skip(1).chain([first]));
-        0.5 * sides.map(|(a, b)| a.perp_dot(b)).sum::<f64>()
+        let mut corners = Vec::new();
+        self.trace(|corner| corners.push(corner));
+        0.5 * corners
+            .iter()
+            .zip(corners.iter().cycle().skip(1))
+            .map(|(a, &b)| a.perp_dot(b))
+            .sum::<f64>()
     }
 
     /// The edges that cast the shadows, from the source's right to its left.
@@ -152,6 +163,7 @@ impl Sight {
         piece.tint * fade * shades.product::<f32>()
     }
 
+    #[inline]
     fn world(&self, point: DVec2) -> Vec2 {
         (self.source.origin + self.source.axis.rotate(point)).as_vec2()
     }
@@ -177,19 +189,25 @@ impl Sight {
         }
     }
 
-    fn outline(&self) -> impl Iterator<Item = DVec2> {
-        let projection = self.source.projection;
-        let back = match self.start_line() {
-            _ if self.is_dark() || self.profile.is_ring() => [None, None],
-            Some(line) => {
-                [self.reach.max.y, self.reach.min.y].map(|side| Some(projection.hit(side, line)))
-            }
-            None => [Some(DVec2::ZERO), None],
+    /// Visits the lit polygon's corners, in the source's frame.
+    #[inline]
+    fn trace(&self, mut visit: impl FnMut(DVec2)) {
+        let (projection, Some(first)) = (self.source.projection, self.profile.spans.first()) else {
+            return;
         };
-        let front = self.profile.iter().flat_map(move |(span, to)| {
-            [span.start, to].map(|direction| projection.hit(direction, span.line))
-        });
-        front.chain(back.into_iter().flatten())
+        let mut ray = projection.ray(first.start);
+        for (span, to) in self.profile.iter() {
+            visit(projection.hit_along(ray, span.line));
+            ray = projection.ray(to);
+            visit(projection.hit_along(ray, span.line));
+        }
+        match self.start_line() {
+            Some(line) => [self.reach.max.y, self.reach.min.y]
+                .into_iter()
+                .for_each(|side| visit(projection.hit(side, line))),
+            None if self.profile.is_ring() => {}
+            None => visit(DVec2::ZERO),
+        }
     }
 
     /// The spans that end on an occluder, with the two halves at a lamp's first ray joined.

@@ -1,7 +1,8 @@
 //! Finds the first wall of a grid on each of a family of rays.
 //!
 //! Rows are walked away from the source, carrying the intervals of rays that are still lit. Wall
-//! runs are found by bit scans, so the cost follows what is seen and not the size of the grid. An
+//! runs are found by bit scans, and rows that bring nothing new are passed in a tight loop, so the
+//! cost follows what is seen and not the size of the grid. An
 //! interval is only ever cut at the ray through a cell's corner, and a corner always gives the
 //! same number: nothing passes between walls that touch there.
 
@@ -11,15 +12,26 @@ use bevy::math::{DVec2, IRect};
 /// Slack, in cells, when choosing cells to look at. Looking at one too many is harmless.
 const SCAN_MARGIN: f64 = 1e-4;
 
-/// What stops a ray.
+/// What stops a ray: a grid line, or nothing within the window.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Face {
-    /// The grid line at this y.
-    Level(i32),
-    /// The grid line at this x.
-    Upright(i32),
-    /// Nothing within the window.
-    Open,
+pub(crate) struct Face {
+    /// 0 for an upright line, 1 for a level one, or [`Face::OPEN`]'s. Callers look it up in a
+    /// table, as a branch on it could not be predicted.
+    pub axis: u32,
+    /// The line's x or y.
+    pub offset: i32,
+}
+
+impl Face {
+    pub const OPEN: Self = Self { axis: 2, offset: 0 };
+
+    fn upright(x: i32) -> Self {
+        Self { axis: 0, offset: x }
+    }
+
+    fn level(y: i32) -> Self {
+        Self { axis: 1, offset: y }
+    }
 }
 
 /// The rays from `start` up to the next hit's `start` end on `face`.
@@ -34,6 +46,8 @@ pub(crate) trait Rays {
     /// The first row within `window` that the rays cross, when each row is `step` from the last.
     fn first_row(&self, window: IRect, step: i32) -> i32;
     fn at_height(&self, y: f64, step: i32) -> Crossings;
+    /// How far each ray moves along x from one row to the next.
+    fn spread(&self, step: i32) -> Crossings;
 }
 
 /// Where rays cross one level line: ray `u` is at `x = shift + u * spacing`.
@@ -45,10 +59,12 @@ pub(crate) struct Crossings {
 }
 
 impl Crossings {
+    #[inline]
     fn x(self, ray: f64) -> f64 {
         self.shift + ray * self.spacing
     }
 
+    #[inline]
     fn ray(self, x: i32) -> f64 {
         (f64::from(x) - self.shift) * self.density
     }
@@ -64,14 +80,20 @@ impl Fan {
 
 impl Rays for Fan {
     fn first_row(&self, window: IRect, step: i32) -> i32 {
-        let own = self.0.y.floor() as i32;
+        // Any row below zero is outside the window, so truncation from −1 serves as a floor.
+        let own = ((self.0.y + 1.0).max(0.0) as i32) - 1;
         if step > 0 { own.max(window.min.y) } else { own.min(window.max.y - 1) }
     }
 
     #[inline]
     fn at_height(&self, y: f64, step: i32) -> Crossings {
-        let spacing = ((y - self.0.y) * f64::from(step)).max(1e-100);
+        let spacing = greater((y - self.0.y) * f64::from(step), 1e-100);
         Crossings { shift: self.0.x, spacing, density: spacing.recip() }
+    }
+
+    #[inline]
+    fn spread(&self, _: i32) -> Crossings {
+        Crossings { shift: 0.0, spacing: 1.0, density: 1.0 }
     }
 }
 
@@ -87,6 +109,11 @@ impl Rays for Comb {
     fn at_height(&self, y: f64, _: i32) -> Crossings {
         Crossings { shift: self.0 * y, spacing: 1.0, density: 1.0 }
     }
+
+    #[inline]
+    fn spread(&self, step: i32) -> Crossings {
+        Crossings { shift: self.0 * f64::from(step), spacing: 0.0, density: 0.0 }
+    }
 }
 
 /// Work put off until everything to its left is done.
@@ -100,8 +127,13 @@ enum Pending {
 struct Interval {
     from: f64,
     to: f64,
+    /// The next row to cross.
     row: i32,
+    /// The columns of the walls that it last ran between, where those are known.
+    flanks: [i32; 2],
 }
+
+const NO_FLANKS: [i32; 2] = [i32::MIN, i32::MAX];
 
 #[derive(Default)]
 pub(crate) struct Sweep {
@@ -121,7 +153,7 @@ impl Sweep {
     ) -> &[Hit] {
         self.hits.clear();
         let row = rays.first_row(window, step);
-        self.stack.push(Pending::Lit(Interval { from, to, row }));
+        self.stack.push(Pending::Lit(Interval { from, to, row, flanks: NO_FLANKS }));
         while let Some(pending) = self.stack.pop() {
             match pending {
                 Pending::Hit(hit) => self.record(hit),
@@ -139,6 +171,7 @@ impl Sweep {
     }
 
     /// Follows the leftmost rays of `lit` to their end, and stacks whatever splits off.
+    #[inline(always)]
     fn follow(
         &mut self,
         walls: &BitRows,
@@ -148,58 +181,139 @@ impl Sweep {
         mut lit: Interval,
     ) {
         let (left, right) = (f64::from(window.min.x), f64::from(window.max.x));
-        // Clamping first makes truncation a floor. `f64::clamp` is slower, as it checks its limits.
-        let column = |x: f64| {
-            let x = if x > left { x } else { left };
-            (if x < right { x } else { right }) as i32
-        };
-        let mut far = rays.at_height(f64::from(lit.row + i32::from(step < 0)), step);
-        while (window.min.y..window.max.y).contains(&lit.row) {
-            let near_y = lit.row + i32::from(step < 0);
-            let near = std::mem::replace(&mut far, rays.at_height(f64::from(near_y + step), step));
-            let row = walls.row(lit.row);
-            lit.row += step;
+        let column = |x: f64| (fixed_point(lesser(greater(x, left), right)) >> 32) as i32;
+        let lower = i32::from(step < 0);
+        let mut near = rays.at_height(f64::from(lit.row + lower), step);
+        loop {
+            let rows = plain_rows(walls, window, near, rays.spread(step), step, lit);
+            if rows > 0 {
+                lit.row += rows * step;
+                near = rays.at_height(f64::from(lit.row + lower), step);
+                let [from, to] =
+                    [near.ray(lit.flanks[0].saturating_add(1)), near.ray(lit.flanks[1])];
+                if lit.from < from && lit.flanks[0] != NO_FLANKS[0] {
+                    self.record(Hit { start: lit.from, face: Face::upright(lit.flanks[0] + 1) });
+                    lit.from = from;
+                }
+                if to < lit.to && lit.flanks[1] != NO_FLANKS[1] {
+                    self.stack.push(Pending::Hit(Hit {
+                        start: greater(to, lit.from),
+                        face: Face::upright(lit.flanks[1]),
+                    }));
+                    lit.to = to;
+                }
+                if lit.from >= lit.to {
+                    return;
+                }
+            }
+            if !(window.min.y..window.max.y).contains(&lit.row) {
+                break;
+            }
 
+            let (row, near_y) = (walls.row(lit.row), lit.row + lower);
+            let far = rays.at_height(f64::from(near_y + step), step);
             let (from_near, from_far) = (near.x(lit.from), far.x(lit.from));
             let (to_near, to_far) = (near.x(lit.to), far.x(lit.to));
-            let leftmost = if from_far < from_near { from_far } else { from_near };
-            let rightmost = if to_far > to_near { to_far } else { to_near };
-            let end = column(rightmost + (1.0 + SCAN_MARGIN));
-            let scan = column(leftmost - SCAN_MARGIN)..end;
-            let Some(first_wall) = row.first(scan.clone(), true) else {
-                let has_left = (leftmost > right && from_far >= from_near)
-                    || (rightmost < left && to_far <= to_near);
-                if has_left {
-                    break;
-                }
-                continue;
-            };
+            let (leftmost, rightmost) = (lesser(from_near, from_far), greater(to_near, to_far));
+            if (leftmost > right && from_far >= from_near)
+                || (rightmost < left && to_far <= to_near)
+            {
+                break;
+            }
             // Of the walls left of where the rays enter the row, only the nearest can be hit.
-            let entry = column(from_near - SCAN_MARGIN);
-            let mut wall = Some(row.last_set(first_wall..entry).unwrap_or(first_wall));
+            let (entry, end) =
+                (column(from_near - SCAN_MARGIN), column(rightmost + (1.0 + SCAN_MARGIN)));
+            let first = row.last_set(column(leftmost - SCAN_MARGIN)..entry).unwrap_or(entry);
+            let mut borders = row.borders(first..end);
+            let mut wall = borders.next();
 
             let base = self.stack.len();
-            let mut cut = Cut { sweep: self, rest: lit, onward: None };
-            while let Some(start) = wall.filter(|_| cut.rest.from < cut.rest.to) {
-                let stop = row.first(start..end, false).unwrap_or(end);
-                wall = row.first(stop..end, true);
-                let (start_near, start_far) = (near.ray(start), far.ray(start));
-                cut.pass(if start_far < start_near { start_far } else { start_near });
-                cut.stop(start_near, Face::Upright(start));
-                cut.stop(near.ray(stop), Face::Level(near_y));
-                let (stop_far, next_near) = (far.ray(stop), wall.map_or(f64::MAX, |x| near.ray(x)));
+            let mut cut = Cut {
+                sweep: self,
+                rest: Interval { row: lit.row + step, flanks: NO_FLANKS, ..lit },
+                onward: None,
+            };
+            while let Some(start) = wall {
+                let stop = borders.next().unwrap_or(end);
+                cut.pass(lesser(near.ray(start), far.ray(start)), start);
+                cut.stop(near.ray(start), Face::upright(start));
+                cut.stop(near.ray(stop), Face::level(near_y));
+                if cut.rest.from >= cut.rest.to {
+                    break;
+                }
+                wall = borders.next();
                 cut.stop(
-                    if stop_far < next_near { stop_far } else { next_near },
-                    Face::Upright(stop),
+                    lesser(far.ray(stop), wall.map_or(f64::MAX, |x| near.ray(x))),
+                    Face::upright(stop),
                 );
+                cut.rest.flanks[0] = stop - 1;
             }
-            cut.pass(f64::MAX);
+            cut.pass(f64::MAX, NO_FLANKS[1]);
             let Some(onward) = cut.onward else { return };
-            self.stack[base..].reverse();
-            lit = onward;
+            if self.stack.len() > base + 1 {
+                self.stack[base..].reverse();
+            }
+            (lit, near) = (onward, far);
         }
-        self.record(Hit { start: lit.from, face: Face::Open });
+        self.record(Hit { start: lit.from, face: Face::OPEN });
     }
+}
+
+/// How many rows from `near` on hold nothing in the way of `lit` but more of its flanks.
+#[inline(always)]
+fn plain_rows(
+    walls: &BitRows,
+    window: IRect,
+    near: Crossings,
+    spread: Crossings,
+    step: i32,
+    lit: Interval,
+) -> i32 {
+    let (left_pace, right_pace) = (spread.x(lit.from), spread.x(lit.to));
+    let left = near.x(lit.from) + lesser(left_pace, 0.0) - SCAN_MARGIN;
+    let right = near.x(lit.to) + greater(right_pace, 0.0) + SCAN_MARGIN;
+    if left.abs() + right.abs() > 2e5 || left_pace.abs() + right_pace.abs() > 2e4 {
+        return 0;
+    }
+    let [mut left, mut right, left_pace, right_pace] =
+        [left, right, left_pace, right_pace].map(fixed_point);
+    let (lowest, highest) = (lit.flanks[0].max(window.min.x), lit.flanks[1].min(window.max.x - 1));
+    let mut row = lit.row;
+    while ((row - window.min.y) as u32) < window.height() as u32 {
+        let (first, last) =
+            (((left >> 32) as i32).max(lowest), ((right >> 32) as i32).min(highest));
+        // Once even the last ray has gone into a flank, there is nothing left to follow.
+        if first > last
+            || !walls.has_only_ends(
+                row,
+                [first, last],
+                [first == lit.flanks[0], last == lit.flanks[1]],
+            )
+        {
+            break;
+        }
+        (left, right, row) = (left + left_pace, right + right_pace, row + step);
+    }
+    (row - lit.row) * step
+}
+
+/// A number within ±2¹⁹, in units of 2⁻³². Adding the offset lines its bits up, which is several
+/// times quicker than a cast that has to saturate.
+#[inline]
+fn fixed_point(x: f64) -> i64 {
+    const OFFSET: f64 = (3 << 19) as f64;
+    (x + OFFSET).to_bits() as i64 - OFFSET.to_bits() as i64
+}
+
+/// `f64::min` and `max` are slower, as they look out for NaN.
+#[inline]
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 /// Divides an interval, left to right, among the faces and gaps of one row.
@@ -213,7 +327,7 @@ struct Cut<'a> {
 impl Cut<'_> {
     #[inline]
     fn take(&mut self, until: f64) -> Option<Interval> {
-        let to = if until < self.rest.to { until } else { self.rest.to };
+        let to = lesser(until, self.rest.to);
         let taken = Interval { to, ..self.rest };
         (to > taken.from).then(|| {
             self.rest.from = to;
@@ -222,7 +336,8 @@ impl Cut<'_> {
     }
 
     #[inline]
-    fn pass(&mut self, until: f64) {
+    fn pass(&mut self, until: f64, right_flank: i32) {
+        self.rest.flanks[1] = right_flank;
         match self.take(until) {
             Some(lit) if self.onward.is_some() => self.sweep.stack.push(Pending::Lit(lit)),
             Some(lit) => self.onward = Some(lit),

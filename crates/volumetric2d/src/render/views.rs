@@ -116,17 +116,24 @@ pub(super) fn extract(
         else {
             continue;
         };
-        // A lit camera that draws on top of this one's picture will light both.
-        let is_lit_later = cameras.iter().any(|(_, (later, later_target), ..)| {
-            let draws_over = later.is_active
-                && later.order > camera.order
-                && matches!(later.clear_color, ClearColorConfig::None);
-            draws_over && canvas(later, later_target) == canvas(camera, target)
-        });
-        if is_lit_later || size.min_element() == 0 {
+        // A lit camera that draws on top of another's picture lights both, with the lights of both.
+        let draws_over = |top: (&Camera, &RenderTarget), below: (&Camera, &RenderTarget)| {
+            let is_on_top =
+                top.0.order > below.0.order && matches!(top.0.clear_color, ClearColorConfig::None);
+            top.0.is_active
+                && below.0.is_active
+                && is_on_top
+                && canvas(top.0, top.1) == canvas(below.0, below.1)
+        };
+        if size.min_element() == 0
+            || cameras.iter().any(|(_, other, ..)| draws_over(other, (camera, target)))
+        {
             continue;
         }
-        let layers = layers.cloned().unwrap_or_default();
+        let below = cameras.iter().filter(|&(_, other, ..)| draws_over((camera, target), other));
+        let layers = below.fold(layers.cloned().unwrap_or_default(), |all, (.., layers)| {
+            all.union(layers.unwrap_or_default())
+        });
         let has_fog_of_war = (batches.batches.iter()).any(|batch| {
             batch.key.role == Role::Viewer
                 && !batch.lights.is_empty()

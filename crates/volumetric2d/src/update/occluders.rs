@@ -41,15 +41,12 @@ pub(crate) struct OccluderIndex {
 struct Map {
     places: SpatialHash<(Key, OccluderLayers)>,
     changes: SpatialHash<OccluderLayers>,
-    /// Holds everything that has ever been placed.
-    extent: Bounds,
 }
 
 impl Map {
     fn add(&mut self, key: Key, bounds: Bounds, layers: OccluderLayers) {
         self.places.insert(bounds, (key, layers));
         self.changes.insert(bounds, layers);
-        self.extent = self.extent.union(bounds);
     }
 
     fn remove(&mut self, key: Key, bounds: Bounds, layers: OccluderLayers) {
@@ -135,7 +132,7 @@ impl Occluders<'_, '_> {
         source: Source,
         mut test: impl FnMut(T) -> bool,
     ) -> bool {
-        let reach = source.local_reach(self.index.map.extent);
+        let reach = source.local_reach(self.index.map.places.extent);
         hash.any(reach.transformed(&source.to_world()), |bounds, item| {
             bounds.transformed(&source.to_local()).touches(reach) && test(item)
         })

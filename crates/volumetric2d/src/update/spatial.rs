@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 /// Each is filed by its centre, in a hash grid whose cells are a few times its size.
 pub(super) struct SpatialHash<T> {
     levels: Vec<Level<T>>,
+    /// Holds everything added since it was last cleared.
+    pub extent: Bounds,
 }
 
 struct Level<T> {
@@ -23,12 +25,13 @@ impl<T> Level<T> {
 
 impl<T> Default for SpatialHash<T> {
     fn default() -> Self {
-        Self { levels: Vec::new() }
+        Self { levels: Vec::new(), extent: Bounds::default() }
     }
 }
 
 impl<T: Copy + PartialEq> SpatialHash<T> {
     pub fn insert(&mut self, bounds: Bounds, item: T) {
+        self.extent = self.extent.union(bounds);
         let level = self.level_for(bounds);
         level.cells.entry(level.cell(bounds.centre())).or_default().push((bounds, item));
     }
@@ -45,6 +48,7 @@ impl<T: Copy + PartialEq> SpatialHash<T> {
     }
 
     pub fn clear(&mut self) {
+        self.extent = Bounds::default();
         self.levels.iter_mut().for_each(|level| level.cells.clear());
     }
 
@@ -57,21 +61,22 @@ impl<T: Copy + PartialEq> SpatialHash<T> {
         let mut any_of = |items: &[(Bounds, T)]| {
             items.iter().any(|&(bounds, item)| bounds.touches(area) && test(bounds, item))
         };
-        self.levels.iter().any(|level| {
-            // Nothing on this level reaches further than this from its centre.
-            let wide = area.grown(level.cell_size / 8.0);
-            if ((wide.max - wide.min) / level.cell_size + 1.0).element_product()
-                >= level.cells.len() as f64
-            {
-                return level.cells.values().any(|items| any_of(items));
-            }
-            let (min, max) = (level.cell(wide.min), level.cell(wide.max));
-            (min.y..=max.y).any(|y| {
-                (min.x..=max.x).any(|x| {
-                    level.cells.get(&I64Vec2::new(x, y)).is_some_and(|items| any_of(items))
+        self.extent.touches(area)
+            && self.levels.iter().any(|level| {
+                // Nothing on this level reaches further than this from its centre.
+                let wide = area.grown(level.cell_size / 8.0);
+                if ((wide.max - wide.min) / level.cell_size + 1.0).element_product()
+                    >= level.cells.len() as f64
+                {
+                    return level.cells.values().any(|items| any_of(items));
+                }
+                let (min, max) = (level.cell(wide.min), level.cell(wide.max));
+                (min.y..=max.y).any(|y| {
+                    (min.x..=max.x).any(|x| {
+                        level.cells.get(&I64Vec2::new(x, y)).is_some_and(|items| any_of(items))
+                    })
                 })
             })
-        })
     }
 
     fn level_for(&mut self, bounds: Bounds) -> &mut Level<T> {

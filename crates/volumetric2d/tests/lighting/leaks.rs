@@ -6,7 +6,7 @@ use fastrand::Rng;
 use volumetric2d::*;
 
 fn furthest(sight: &Sight, way: Vec2) -> f32 {
-    sight.lit_polygon().map(|corner| corner.dot(way)).fold(f32::MIN, f32::max)
+    sight.lit_polygon().into_iter().map(|corner| corner.dot(way)).fold(f32::MIN, f32::max)
 }
 
 #[test]
@@ -16,7 +16,7 @@ fn nothing_passes_between_walls_that_touch_at_a_corner() {
     for origin in (-2..=2).flat_map(|x| (-2..=2).map(move |y| 0.5 * vec2(x as f32, y as f32))) {
         diamond.look_from(origin, 50.0, &mut sight);
         assert!(
-            sight.lit_polygon().all(|corner| corner.abs().max_element() < 2.501),
+            sight.lit_polygon().into_iter().all(|corner| corner.abs().max_element() < 2.501),
             "from {origin}"
         );
     }
@@ -72,10 +72,11 @@ fn nothing_passes_where_two_chunks_touch_at_a_corner() {
         Vec2::from_angle(0.3 + std::f32::consts::FRAC_PI_4),
     );
     assert!(
-        game.sight(light)
-            .lit_polygon()
-            .all(|corner| (corner - origin).angle_to(way).abs() > 0.1
-                || corner.distance(origin) < 2.9)
+        game.sight(light).lit_polygon().into_iter().all(|corner| (corner - origin)
+            .angle_to(way)
+            .abs()
+            > 0.1
+            || corner.distance(origin) < 2.9)
     );
 }
 

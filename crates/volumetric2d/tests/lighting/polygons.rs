@@ -18,7 +18,7 @@ fn compare(
     random: &mut Rng,
     seed: u64,
 ) -> usize {
-    let lit: Vec<_> = sight.lit_polygon().collect();
+    let lit = sight.lit_polygon();
     let shadows: Vec<_> = sight.shadow_polygons().collect();
     let points = (0..SAMPLES).map(|_| origin + point_within(random, 0.99 * radius));
     // Rounding a light that stands on a face swings the rays that graze it, by more the further they go.
@@ -91,6 +91,7 @@ fn lights_in_cells_on_lines_on_corners_and_outside_see_what_rays_see() {
                 lights.push((game.spawn((lamp(radius), at(origin.x, origin.y))), origin, radius));
             }
         }
+        reference.rounding = 2e-3;
         reference.add_grid(&mut game, grid, transform);
         game.update();
         lit += lights

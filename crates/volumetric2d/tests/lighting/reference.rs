@@ -10,6 +10,8 @@ use volumetric2d::*;
 pub struct Reference {
     solids: Vec<Vec<DVec2>>,
     panes: Vec<(Vec<DVec2>, Vec3)>,
+    /// How far inside a wall a light may be, if it is meant to be on its face.
+    pub rounding: f64,
 }
 
 /// The distances between which a ray is strictly within a convex polygon, or crosses a segment.
@@ -41,12 +43,11 @@ impl Reference {
     /// ray has come out again.
     pub fn depth(&self, from: DVec2, to: DVec2) -> Option<f64> {
         let (way, length) = (to - from).normalize_and_length();
-        // A light on a face may be a hair inside it, once its position is rounded.
         let mut hits: Vec<_> = self
             .solids
             .iter()
             .filter_map(|solid| overlap(solid, from, way))
-            .filter(|hit| hit[0] < length && hit[1] > 2e-3)
+            .filter(|hit| hit[0] < length && hit[1] > self.rounding)
             .collect();
         hits.sort_by(|a, b| a[0].total_cmp(&b[0]));
         let Some(&[enter, _]) = hits.first() else { return Some(0.0) };
