@@ -1,12 +1,10 @@
 //! What brickify costs. `MODELS` names a folder with spot.obj, stanford-bunny.obj, Duck.glb and
 //! Fox.glb; without it, the parrot stands in for each.
 
-use bevy::asset::UnapprovedPathMode;
 use bevy::prelude::*;
-use bevy::render::RenderPlugin;
-use bevy::render::settings::WgpuSettings;
 use brickify::*;
 use divan::Bencher;
+use showcase::windowless;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -31,25 +29,7 @@ struct Finished(bool);
 impl Game {
     fn load(file: &str) -> Self {
         let mut app = App::new();
-        let plugins = DefaultPlugins
-            .set(WindowPlugin {
-                primary_window: None,
-                exit_condition: bevy::window::ExitCondition::DontExit,
-                ..default()
-            })
-            .set(RenderPlugin {
-                render_creation: WgpuSettings { backends: None, ..default() }.into(),
-                ..default()
-            })
-            .set(AssetPlugin {
-                unapproved_path_mode: UnapprovedPathMode::Allow,
-                watch_for_changes_override: Some(false),
-                ..default()
-            });
-        app.add_plugins((
-            plugins.disable::<bevy::winit::WinitPlugin>().disable::<bevy::log::LogPlugin>(),
-            BrickifyPlugin,
-        ));
+        app.add_plugins((windowless::plugins(None), BrickifyPlugin));
         app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(
             Duration::from_secs(1) / 60,
         ))
@@ -58,8 +38,7 @@ impl Game {
         app.add_observer(|failed: On<BrickifyFailed>| -> Result {
             Err(failed.error.clone().into())
         });
-        app.finish();
-        app.cleanup();
+        windowless::start(&mut app);
         let path = std::env::var_os("MODELS").map_or_else(
             || showcase::asset_path("models/parrot.glb"),
             |folder| Path::new(&folder).join(file),
@@ -109,7 +88,8 @@ impl Game {
 
     fn parts(mut self) -> Vec<ModelPart> {
         let world = self.app.world_mut();
-        let mut sources = world.query_filtered::<(&Mesh3d, &MeshMaterial3d<StandardMaterial>, &GlobalTransform), Without<Brick>>();
+        type Drawn<'a> = (&'a Mesh3d, &'a MeshMaterial3d<StandardMaterial>, &'a GlobalTransform);
+        let mut sources = world.query_filtered::<Drawn, Without<Brick>>();
         let parts = sources.iter(world).map(|(mesh, material, transform)| {
             let image = |image: &Handle<Image>| {
                 world.resource::<Assets<Image>>().get(image).cloned().map(Arc::new).ok_or(())

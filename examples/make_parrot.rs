@@ -202,7 +202,14 @@ impl Buffer {
                 .collect::<Vec<_>>()
         });
         let kind = if N == 1 { "SCALAR".into() } else { format!("VEC{N}") };
-        self.accessor(json!({ "bufferView": view, "componentType": 5126, "count": values.len(), "type": kind, "min": min, "max": max }))
+        self.accessor(json!({
+            "bufferView": view,
+            "componentType": 5126,
+            "count": values.len(),
+            "type": kind,
+            "min": min,
+            "max": max,
+        }))
     }
 }
 
@@ -217,7 +224,12 @@ fn main() -> anyhow::Result<()> {
         [0, 1, SEGMENTS + 2, 0, SEGMENTS + 2, SEGMENTS + 1].map(|step| (first + step) as u16)
     });
     let view = buffer.view(indices.flat_map(u16::to_le_bytes));
-    let indices = buffer.accessor(json!({ "bufferView": view, "componentType": 5123, "count": 6 * SEGMENTS * SEGMENTS, "type": "SCALAR" }));
+    let indices = buffer.accessor(json!({
+        "bufferView": view,
+        "componentType": 5123,
+        "count": 6 * SEGMENTS * SEGMENTS,
+        "type": "SCALAR",
+    }));
     let phases = || (0..=48).map(|key| key as f32 / 48.0);
     let times = buffer.floats(phases().map(|phase| [3.0 * phase]));
 
@@ -240,11 +252,19 @@ fn main() -> anyhow::Result<()> {
             "NORMAL": buffer.floats(corners().map(normal)),
             "TEXCOORD_0": buffer.floats(corners().map(|uv| in_atlas(uv).to_array())),
         });
-        meshes.push(json!({ "primitives": [{ "attributes": attributes, "indices": indices, "material": 0 }] }));
+        meshes.push(json!({
+            "primitives": [{ "attributes": attributes, "indices": indices, "material": 0 }],
+        }));
         nodes.push(json!({ "mesh": index, "translation": limb.pivot().to_array() }));
         if *limb != Limb::Still {
-            channels.push(json!({ "sampler": samplers.len(), "target": { "node": index, "path": "rotation" } }));
-            samplers.push(json!({ "input": times, "output": buffer.floats(phases().map(|phase| limb.turn(phase).to_array())) }));
+            channels.push(json!({
+                "sampler": samplers.len(),
+                "target": { "node": index, "path": "rotation" },
+            }));
+            samplers.push(json!({
+                "input": times,
+                "output": buffer.floats(phases().map(|phase| limb.turn(phase).to_array())),
+            }));
         }
     }
     nodes.push(json!({ "name": "parrot", "children": (0..parts.len()).collect::<Vec<_>>() }));
@@ -265,7 +285,9 @@ fn main() -> anyhow::Result<()> {
         "nodes": nodes,
         "meshes": meshes,
         "animations": [{ "name": "flap", "samplers": samplers, "channels": channels }],
-        "materials": [{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 }, "metallicFactor": 0.0, "roughnessFactor": 0.6 } }],
+        "materials": [{
+            "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 }, "metallicFactor": 0.0, "roughnessFactor": 0.6 },
+        }],
         "textures": [{ "source": 0 }],
         "images": [{ "bufferView": png, "mimeType": "image/png" }],
         "accessors": buffer.accessors,

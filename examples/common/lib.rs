@@ -6,6 +6,7 @@ pub mod map;
 mod screenshot;
 pub mod studio;
 mod window;
+pub mod windowless;
 
 pub use input::{heading, walk};
 pub use screenshot::{SceneComplete, Screenshot};

@@ -108,6 +108,6 @@ pub fn stand(voxels: &brickify::Voxels, size: f32, place: Vec3, yaw: f32) -> Tra
     let [min, max] = [voxels.region().min, voxels.region().max]
         .map(|corner| voxels.grid().to_model(corner.as_vec3()));
     let turned = Transform::from_rotation(Quat::from_rotation_y(yaw))
-        .with_scale(Vec3::splat(size / (max - min).max_element()));
+        .with_scale(Vec3::splat(size / (max.y - min.y).max(0.85 * (max - min).xz().length())));
     turned.with_translation(place - turned * min.midpoint(max).with_y(min.y))
 }

@@ -1,12 +1,11 @@
 use bevy::camera::RenderTarget;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
-use bevy::render::RenderPlugin;
-use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::render_resource::TextureFormat;
 use bevy::render::settings::{WgpuSettings, WgpuSettingsPriority};
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use image::RgbImage;
+use showcase::windowless;
 use volumetric2d::*;
 
 pub const SIZE: UVec2 = uvec2(320, 240);
@@ -47,28 +46,10 @@ impl Canvas {
 
     fn with_settings(settings: WgpuSettings) -> Self {
         let mut app = App::new();
-        let plugins = DefaultPlugins
-            .set(WindowPlugin {
-                primary_window: None,
-                exit_condition: bevy::window::ExitCondition::DontExit,
-                ..default()
-            })
-            .set(RenderPlugin {
-                render_creation: settings.into(),
-                synchronous_pipeline_compilation: true,
-                ..default()
-            })
-            .set(AssetPlugin { watch_for_changes_override: Some(false), ..default() })
-            .disable::<bevy::winit::WinitPlugin>()
-            .disable::<bevy::log::LogPlugin>()
-            .disable::<PipelinedRenderingPlugin>();
-        app.add_plugins((plugins, Volumetric2dPlugin)).insert_resource(ClearColor(Color::BLACK));
-        app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(default()));
-        while app.plugins_state() == bevy::app::PluginsState::Adding {
-            bevy::tasks::tick_global_task_pools_on_main_thread();
-        }
-        app.finish();
-        app.cleanup();
+        app.add_plugins((windowless::plugins(Some(settings)), Volumetric2dPlugin))
+            .insert_resource(ClearColor(Color::BLACK))
+            .insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(default()));
+        windowless::start(&mut app);
         let world = app.world_mut();
         let target = world.add_asset(Image::new_target_texture(
             SIZE.x,

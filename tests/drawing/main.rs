@@ -5,3 +5,4 @@ mod cameras;
 mod canvas;
 mod haze;
 mod lights;
+mod together;

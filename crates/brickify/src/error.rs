@@ -19,9 +19,16 @@ pub enum BrickifyError {
     Texture { mesh: String, cause: String },
     #[error("{name} must be {wanted}, but is {value}")]
     Setting { name: &'static str, wanted: String, value: String },
-    #[error("a grid of {0} cells is past the limit of {sides} cell widths a side and {cells} cells in all", sides = crate::Grid::MAX_SIZE, cells = crate::Grid::MAX_CELLS)]
+    #[error(
+        "a grid of {0} cells is past the limit of {sides} cell widths a side and {cells} cells in all",
+        sides = crate::Grid::MAX_SIZE,
+        cells = crate::Grid::MAX_CELLS
+    )]
     GridTooLarge(U64Vec3),
-    #[error("{0} voxels are past the limit of {limit}: choose a smaller size or a shell", limit = crate::Voxels::MAX_COUNT)]
+    #[error(
+        "{0} voxels are past the limit of {limit}: choose a smaller size or a shell",
+        limit = crate::Voxels::MAX_COUNT
+    )]
     TooManyVoxels(usize),
     #[error("pattern \"{pattern}\" cannot be used: {cause}")]
     Pattern { pattern: String, cause: String },

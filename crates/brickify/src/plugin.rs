@@ -5,6 +5,7 @@ mod assembly;
 mod baked;
 mod breaking;
 mod bricks;
+mod changes;
 mod collider;
 mod debris;
 mod events;
@@ -35,6 +36,7 @@ pub use job::BrickifyProgress;
 pub use model_file::ModelFile;
 pub use picking::BrickQuery;
 pub use settings::{Brickify, Draw, Palette};
+pub use source::SourceMaterial;
 pub use view::SpawnBudget;
 
 use crate::{BrickStyle, Build, BuiltIn, ColorPalette, Pattern};
@@ -91,7 +93,7 @@ impl Plugin for BrickifyPlugin {
                 PostUpdate,
                 (
                     (
-                        start::notice_changes,
+                        changes::notice,
                         start::start,
                         baked::start,
                         finish::finish,
@@ -103,7 +105,7 @@ impl Plugin for BrickifyPlugin {
                         impacts::find,
                         bricks::follow_edits,
                         breaking::strike,
-                        breaking::drop_parts,
+                        parts::drop_parts,
                         debris::clear_away,
                     )
                         .chain()

@@ -63,7 +63,10 @@ impl Draft {
     /// Why a pattern cannot be placed in this style.
     pub(crate) fn fault(&self, pattern: &Pattern) -> Option<String> {
         let needs_cubes = pattern.rotations == Rotations::All && self.cell_height != 1.0;
-        let lacks_mesh = matches!(&pattern.shape, brickify::Shape::Mesh(mesh) if mesh.path.is_empty() && mesh.handle.is_none());
+        let lacks_mesh = matches!(
+            &pattern.shape,
+            brickify::Shape::Mesh(mesh) if mesh.path.is_empty() && mesh.handle.is_none()
+        );
         (pattern.check().err())
             .or_else(|| {
                 needs_cubes.then(|| "it can be tipped over only if the cells are cubes".into())

@@ -136,7 +136,10 @@ impl Editor {
                     .into(),
                 );
                 self.tool = Tool::Pick;
-                self.tell("Captured. Press Loosen or paint \"anything\" to make it match more places, give it a shape, and move it up the list.");
+                self.tell(
+                    "Captured. Press Loosen or paint \"anything\" to make it match more places, \
+                     give it a shape, and move it up the list.",
+                );
             }
         }
     }

@@ -24,6 +24,10 @@ impl Editor {
     /// Shows the panels around the edges of `ui`. The response is for the area left for the model.
     pub fn show(&mut self, ui: &mut Ui) -> Response {
         let context = ui.ctx().clone();
+        // The symbols' colours need a dark ground, and hints must be easy to read on it.
+        *ui.visuals_mut() = egui::Visuals::dark();
+        ui.visuals_mut().widgets.noninteractive.fg_stroke.color = Color32::from_gray(200);
+        ui.visuals_mut().weak_text_color = Some(Color32::from_gray(150));
         if ui.input(|input| {
             (input.time / WATCH_INTERVAL).floor()
                 != ((input.time - f64::from(input.unstable_dt)) / WATCH_INTERVAL).floor()

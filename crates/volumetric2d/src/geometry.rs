@@ -6,11 +6,13 @@
 mod bit_rows;
 mod cast;
 mod cells;
+mod lit_wall;
 mod obstacle;
 mod penumbra;
 mod pieces;
 mod profile;
 mod projection;
+mod rays;
 mod sight;
 mod source;
 mod sweep;

@@ -25,8 +25,18 @@ impl Buffers {
         let bytes = bytemuck::cast_slice(values);
         let (component, target) =
             if kind == "SCALAR" { (UNSIGNED_INT, INDEX_BUFFER) } else { (FLOAT, VERTEX_BUFFER) };
-        self.accessors.push(json!({ "bufferView": self.views.len(), "componentType": component, "count": values.len(), "type": kind }));
-        self.views.push(json!({ "buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len(), "target": target }));
+        self.accessors.push(json!({
+            "bufferView": self.views.len(),
+            "componentType": component,
+            "count": values.len(),
+            "type": kind,
+        }));
+        self.views.push(json!({
+            "buffer": 0,
+            "byteOffset": self.bytes.len(),
+            "byteLength": bytes.len(),
+            "target": target,
+        }));
         self.bytes.extend(bytes);
         self.accessors.len() - 1
     }
@@ -43,7 +53,10 @@ impl Buffers {
             self.add(&mesh.vertices.iter().map(|vertex| vertex.normal).collect::<Vec<_>>(), "VEC3");
         let color =
             self.add(&mesh.vertices.iter().map(|vertex| vertex.shade).collect::<Vec<_>>(), "VEC4");
-        json!({ "attributes": { "POSITION": position, "NORMAL": normal, "COLOR_0": color }, "indices": self.add(&mesh.indices, "SCALAR") })
+        json!({
+            "attributes": { "POSITION": position, "NORMAL": normal, "COLOR_0": color },
+            "indices": self.add(&mesh.indices, "SCALAR"),
+        })
     }
 }
 
@@ -71,7 +84,12 @@ pub(super) fn write(layout: &Layout, name: &str, output: impl Write) -> Result<(
             push(&mut meshes, json!({ "name": brick.pattern.name, "primitives": [primitive] }))
         });
         let Transform { translation, rotation, scale } = brick.transform();
-        nodes.push(json!({ "mesh": mesh, "translation": translation.to_array(), "rotation": rotation.to_array(), "scale": scale.to_array() }));
+        nodes.push(json!({
+            "mesh": mesh,
+            "translation": translation.to_array(),
+            "rotation": rotation.to_array(),
+            "scale": scale.to_array(),
+        }));
     }
     let document = json!({
         "asset": { "version": "2.0", "generator": "brickify" },

@@ -38,7 +38,8 @@ pub(super) fn write(
 fn part_line(brick: LaidBrick, cell_height: f32) -> Result<String, ExportError> {
     let pattern = brick.pattern;
     let no_part = || {
-        Format::LDraw.refuses(format!("pattern {:?} has no LDraw part; the styles classic and plates have one for every pattern", pattern.name))
+        let hint = "the styles classic and plates have one for every pattern";
+        Format::LDraw.refuses(format!("pattern {:?} has no LDraw part; {hint}", pattern.name))
     };
     let part =
         pattern.ldraw.as_ref().filter(|part| !part.part.trim().is_empty()).ok_or_else(no_part)?;

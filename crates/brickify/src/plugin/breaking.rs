@@ -1,9 +1,6 @@
-//! Knocks bricks out of models, and lets go of the parts that no longer hold on.
+//! Knocks bricks out of models.
 
 use super::collider::density;
-use super::finish::install;
-use super::job::{Output, Purpose};
-use super::parts::{part_of, parts_cut_off};
 use super::shared_assets::SharedAssets;
 use crate::volume::cell_chance;
 use crate::{Bricks, Brush, Debris, DebrisBudget, LaidBrick, Layout, Voxels};
@@ -61,7 +58,7 @@ pub struct BricksBroke {
 pub(super) struct Blows {
     pub queued: Vec<Shatter>,
     /// The models that were struck in this frame.
-    struck: Vec<Entity>,
+    pub struck: Vec<Entity>,
 }
 
 pub(super) fn queue_blow(blow: On<Shatter>, mut blows: ResMut<Blows>) {
@@ -71,20 +68,20 @@ pub(super) fn queue_blow(blow: On<Shatter>, mut blows: ResMut<Blows>) {
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct Victim {
-    entity: Entity,
-    voxels: &'static mut Voxels,
-    bricks: &'static mut Bricks,
-    transform: &'static GlobalTransform,
+    pub entity: Entity,
+    pub voxels: &'static mut Voxels,
+    pub bricks: &'static mut Bricks,
+    pub transform: &'static GlobalTransform,
     velocity: Option<&'static Velocity>,
     inertia: Option<&'static ReadMassProperties>,
-    mass: Option<&'static ColliderMassProperties>,
-    body: Option<&'static RigidBody>,
-    breakable: Option<&'static Breakable>,
+    pub mass: Option<&'static ColliderMassProperties>,
+    pub body: Option<&'static RigidBody>,
+    pub breakable: Option<&'static Breakable>,
 }
 
 impl VictimItem<'_, '_> {
     /// What a new body at `point` takes over from the model.
-    fn inheritance(&self, point: Vec3, push: Velocity) -> impl Bundle + use<> {
+    pub fn inheritance(&self, point: Vec3, push: Velocity) -> impl Bundle + use<> {
         let own = self.velocity.copied().unwrap_or_default();
         let centre = self.transform.translation()
             + self.transform.rotation()
@@ -97,7 +94,8 @@ impl VictimItem<'_, '_> {
     }
 }
 
-type DebrisSettings = (Friction, Restitution, CollisionGroups, SolverGroups, GravityScale);
+pub(super) type DebrisSettings =
+    (Friction, Restitution, CollisionGroups, SolverGroups, GravityScale);
 
 pub(super) fn strike(
     mut commands: Commands,
@@ -212,60 +210,4 @@ fn brick_collider(brick: LaidBrick, layout: &Layout) -> Collider {
         .then(|| Collider::convex_hull(&corners()))
         .flatten()
         .unwrap_or_else(|| Collider::cuboid(half.x, half.y, half.z))
-}
-
-pub(super) fn drop_parts(
-    mut commands: Commands,
-    mut blows: ResMut<Blows>,
-    mut victims: Query<Victim, Changed<Bricks>>,
-    meshes: Res<Assets<Mesh>>,
-) {
-    let struck = std::mem::take(&mut blows.struck);
-    for mut victim in &mut victims {
-        let cuts = std::mem::take(&mut victim.bricks.bypass_change_detection().cuts);
-        if cuts.is_empty() || !(victim.breakable.is_some() || struck.contains(&victim.entity)) {
-            continue;
-        }
-        let ground = (victim.body != Some(&RigidBody::Dynamic)).then_some(victim.bricks.ground);
-        let mut broke = BricksBroke { entity: victim.entity, bricks: 0, debris: Vec::new() };
-        for cells in parts_cut_off(&victim.voxels.data.inside, &cuts, ground) {
-            if let Some(build) = part_of(&victim.voxels, victim.bricks.layout(), &cells) {
-                let middle = build
-                    .voxels
-                    .iter()
-                    .map(|(cell, _)| build.voxels.grid().center(cell))
-                    .sum::<Vec3>()
-                    / build.voxels.count() as f32;
-                let middle = victim.transform.transform_point(middle);
-                let presentation =
-                    super::job::Presentation { collider: true, ..victim.bricks.presentation };
-                broke.bricks += build.layout.len();
-                let output = Output::new(build, None, presentation, &meshes.get_handle_provider());
-                let layers = victim.bricks.view.layers.clone().unwrap_or_default();
-                let bundle = (
-                    victim.transform.compute_transform(),
-                    *victim.transform,
-                    Visibility::default(),
-                    density(victim.mass, &victim.bricks),
-                );
-                let mut part = commands.spawn((victim.inheritance(middle, default()), bundle));
-                part.queue(move |mut part: EntityWorldMut| {
-                    install(&mut part, &output, Purpose::Frame);
-                    part.get_mut::<Bricks>()
-                        .into_iter()
-                        .for_each(|mut bricks| bricks.view.layers = Some(layers.clone()));
-                });
-                victim.breakable.into_iter().for_each(|&breakable| _ = part.insert(breakable));
-                let part = part.id();
-                commands.entity(victim.entity).clone_components::<DebrisSettings>(part);
-                broke.debris.push(part);
-            }
-            victim.voxels.carve_cells(cells.cells());
-        }
-        victim.bricks.follow(&mut victim.voxels);
-        victim.bricks.cuts.clear();
-        if broke.bricks > 0 {
-            commands.trigger(broke);
-        }
-    }
 }

@@ -12,6 +12,13 @@ use bevy::prelude::*;
 use bevy::world_serialization::{WorldInstance, WorldInstanceSpawner};
 use std::sync::Arc;
 
+/// On a mesh, the material that its bricks take their colours from, in place of its own.
+///
+/// A mesh that is drawn with your own shader needs one, as only a `StandardMaterial` can be read.
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+pub struct SourceMaterial(pub Handle<StandardMaterial>);
+
 /// One mesh of a source. Entities whose parts are equal have the same model.
 #[derive(Clone, PartialEq)]
 pub(super) struct PartKey {
@@ -41,7 +48,8 @@ pub(super) struct Sources<'w, 's> {
     places: Query<'w, 's, (&'static Transform, Option<&'static ChildOf>)>,
     scene_roots: Query<'w, 's, (&'static WorldAssetRoot, Option<&'static WorldInstance>)>,
     drawn: Query<'w, 's, &'static Mesh3d>,
-    painted: Query<'w, 's, &'static MeshMaterial3d<StandardMaterial>>,
+    painted:
+        Query<'w, 's, AnyOf<(&'static SourceMaterial, &'static MeshMaterial3d<StandardMaterial>)>>,
     skins: Query<'w, 's, &'static SkinnedMesh>,
     morphs: Query<'w, 's, (Option<&'static MeshMorphWeights>, Option<&'static MorphWeights>)>,
     names: Query<'w, 's, &'static Name>,
@@ -79,10 +87,12 @@ impl Sources<'_, '_> {
         &self,
         entity: Entity,
     ) -> Option<(&Handle<Mesh>, Option<&Handle<StandardMaterial>>)> {
-        Some((
-            &self.drawn.get(entity).ok()?.0,
-            self.painted.get(entity).ok().map(|material| &material.0),
-        ))
+        Some((&self.drawn.get(entity).ok()?.0, self.material_of(entity)))
+    }
+
+    fn material_of(&self, entity: Entity) -> Option<&Handle<StandardMaterial>> {
+        let (stand_in, own) = self.painted.get(entity).ok()?;
+        stand_in.map(|material| &material.0).or(own.map(|material| &material.0))
     }
 
     pub fn key(&self, root: Entity, entity: Entity) -> Option<PartKey> {
@@ -173,10 +183,8 @@ impl Sources<'_, '_> {
     /// The base colour of an entity's material, for a source that is a collider.
     pub fn color_of(&self, entity: Entity, watched: &mut Watched) -> Result<Color, Hold> {
         let material = self
-            .painted
-            .get(entity)
-            .ok()
-            .map(|material| loaded(&material.0, &self.materials, &self.server, watched));
+            .material_of(entity)
+            .map(|material| loaded(material, &self.materials, &self.server, watched));
         Ok(material.transpose()?.map_or(Color::WHITE, |material| material.base_color))
     }
 

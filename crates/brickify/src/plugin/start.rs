@@ -1,23 +1,18 @@
-//! Decides when an entity needs building, and how much of its last build can be kept.
+//! Starts the builds that are needed, keeping as much of the last as it can.
 
 use super::events::fail;
 use super::finish::Replaced;
 use super::job::{BrickifyProgress, Job, Presentation, Purpose};
-use super::recipes::{CompiledStyles, Hold, Recipes, Watched};
-use super::source::{Opening, PartKey, Sources};
+use super::recipes::{Hold, Recipes, Watched};
+use super::source::{PartKey, Sources};
 use crate::pipeline::timed;
-use crate::{
-    BrickStyle, Brickify, BrickifyError, Bricks, Build, ColorPalette, Model, Pattern, Recipe,
-    Voxels,
-};
-use bevy::ecs::system::SystemParam;
+use crate::{Brickify, BrickifyError, Bricks, Build, Draw, Model, Recipe, Voxels};
 use bevy::prelude::*;
-use bevy::world_serialization::WorldInstance;
 use bevy_rapier3d::prelude::Collider;
 use std::sync::{Arc, Weak};
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-enum Stale {
+pub(super) enum Stale {
     Nothing,
     Settings,
     #[default]
@@ -27,9 +22,9 @@ enum Stale {
 /// What a `Brickify` entity was last asked to be built from.
 #[derive(Component, Default)]
 pub(super) struct Work {
-    stale: Stale,
-    source_assets: Watched,
-    recipe_assets: Watched,
+    pub stale: Stale,
+    pub source_assets: Watched,
+    pub recipe_assets: Watched,
     /// The entities with the source's meshes, and what they held.
     pub parts: Vec<Entity>,
     pub keys: Vec<PartKey>,
@@ -55,87 +50,17 @@ impl Work {
 #[derive(Resource, Default)]
 pub(super) struct SharedJobs(Vec<SharedJob>);
 
+impl SharedJobs {
+    pub fn forget(&mut self, changed: &Watched) {
+        self.0.retain(|entry| entry.job.strong_count() > 0 && entry.assets.is_disjoint(changed));
+    }
+}
+
 struct SharedJob {
     keys: Vec<PartKey>,
     order: (Recipe, Presentation),
     assets: Watched,
     job: Weak<Job>,
-}
-
-#[derive(SystemParam)]
-pub(super) struct AssetChanges<'w, 's> {
-    styles: MessageReader<'w, 's, AssetEvent<BrickStyle>>,
-    patterns: MessageReader<'w, 's, AssetEvent<Pattern>>,
-    palettes: MessageReader<'w, 's, AssetEvent<ColorPalette>>,
-    meshes: MessageReader<'w, 's, AssetEvent<Mesh>>,
-    materials: MessageReader<'w, 's, AssetEvent<StandardMaterial>>,
-    images: MessageReader<'w, 's, AssetEvent<Image>>,
-}
-
-impl AssetChanges<'_, '_> {
-    /// The assets that were modified, and those that were added.
-    fn read(&mut self) -> [Watched; 2] {
-        fn note<A: Asset>(
-            events: &mut MessageReader<AssetEvent<A>>,
-            [modified, added]: &mut [Watched; 2],
-        ) {
-            for event in events.read() {
-                match event {
-                    AssetEvent::Modified { id } => modified.insert(id.untyped()),
-                    AssetEvent::Added { id } => added.insert(id.untyped()),
-                    _ => false,
-                };
-            }
-        }
-        let mut sets = default();
-        note(&mut self.styles, &mut sets);
-        note(&mut self.patterns, &mut sets);
-        note(&mut self.palettes, &mut sets);
-        note(&mut self.meshes, &mut sets);
-        note(&mut self.materials, &mut sets);
-        note(&mut self.images, &mut sets);
-        sets
-    }
-}
-
-pub(super) fn notice_changes(
-    mut entities: Query<(
-        Ref<Brickify>,
-        &mut Work,
-        Option<Ref<WorldInstance>>,
-        Option<Ref<Mesh3d>>,
-        Option<Ref<Opening>>,
-    )>,
-    mut changes: AssetChanges,
-    sources: Sources,
-    (mut compiled, mut shared): (ResMut<CompiledStyles>, ResMut<SharedJobs>),
-) {
-    let [modified, added] = changes.read();
-    compiled.forget(&modified);
-    shared.0.retain(|entry| entry.job.strong_count() > 0 && entry.assets.is_disjoint(&modified));
-    for (settings, mut work, scene, mesh, opening) in &mut entities {
-        // An asset that turns up matters only to an entity that failed for want of it.
-        let has_changed = |watched: &Watched| {
-            !watched.is_disjoint(&modified)
-                || (work.ordered.is_none() && !watched.is_disjoint(&added))
-        };
-        let is_swapped = |(&part, key): (&Entity, &PartKey)| {
-            sources.assets_of(part) != Some((&key.mesh, key.material.as_ref()))
-        };
-        let is_new = scene.is_some_and(|scene| scene.is_changed())
-            || mesh.is_some_and(|mesh| mesh.is_added())
-            || opening.is_some_and(|opening| opening.is_changed());
-        if is_new
-            || has_changed(&work.source_assets)
-            || work.parts.iter().zip(&work.keys).any(is_swapped)
-        {
-            work.stale = Stale::Source;
-        } else if work.stale == Stale::Nothing
-            && (settings.is_changed() || has_changed(&work.recipe_assets))
-        {
-            work.stale = if work.ordered.is_some() { Stale::Settings } else { Stale::Source };
-        }
-    }
 }
 
 type Subject<'a> = (
@@ -274,5 +199,12 @@ fn reader(
         return Ok(Box::new(move || Model::from_collider(collider, color).map(Arc::new)));
     }
     let parts = sources.parts(&work.parts, &work.keys)?;
+    let unpainted = parts.iter().zip(&work.keys).find(|(_, key)| key.material.is_none());
+    if let Some((part, _)) = unpainted.filter(|_| request.settings.draw != Draw::Nothing) {
+        warn!(
+            "mesh {} of {} has no StandardMaterial or SourceMaterial, so it is taken to be white",
+            part.name, request.entity
+        );
+    }
     Ok(Box::new(|| Model::new(parts).map(Arc::new)))
 }

@@ -147,7 +147,11 @@ impl TryFrom<Vec<Vec<String>>> for Layers {
                     let symbol = Symbol::ALL
                         .into_iter()
                         .find(|symbol| symbol.letter() == letter.to_ascii_uppercase());
-                    symbols.push(symbol.ok_or_else(|| format!("row {z} of layer {y} has the unknown symbol {letter:?}; use 1, #, 0, X, = or ?"))?);
+                    let unknown = || {
+                        let hint = "use 1, #, 0, X, = or ?";
+                        format!("row {z} of layer {y} has the unknown symbol {letter:?}; {hint}")
+                    };
+                    symbols.push(symbol.ok_or_else(unknown)?);
                 }
             }
         }

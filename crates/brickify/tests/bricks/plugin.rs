@@ -274,3 +274,16 @@ fn no_two_of_the_plugins_systems_are_ambiguously_ordered() {
     });
     assert_eq!(ours, 0);
 }
+
+#[test]
+fn a_source_material_stands_in_for_the_meshs_own() {
+    let mut game = Game::new();
+    let (own, stand_in) = (game.material(Color::from(RED)), game.material(Color::from(BLUE)));
+    let model =
+        game.brickify(Cuboid::default(), (own, SourceMaterial(stand_in.0), Brickify::new(4)));
+    assert!(game.get::<Voxels>(model).iter().all(|(_, color)| color == BLUE.into()));
+
+    game.world_mut().entity_mut(model).remove::<SourceMaterial>();
+    game.outcome(model).unwrap();
+    assert!(game.get::<Voxels>(model).iter().all(|(_, color)| color == RED.into()));
+}

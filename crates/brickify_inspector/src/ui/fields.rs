@@ -21,8 +21,15 @@ pub(super) fn style(draft: &mut Draft, ui: &mut Ui) {
             }
             ui.add(DragValue::new(&mut draft.cell_height).range(0.1..=10.0).speed(0.01));
         });
-        row(ui, "Laying", "By voxel, pieces pack more tightly. Interlocking staggers seams and joins loose bricks.", |ui| {
-            choice(ui, "Order", &mut draft.order, &[("by pattern", Order::ByPattern), ("by voxel", Order::ByVoxel)]);
+        let help = "By voxel, pieces pack more tightly. \
+                    Interlocking staggers seams and joins loose bricks.";
+        row(ui, "Laying", help, |ui| {
+            choice(
+                ui,
+                "Order",
+                &mut draft.order,
+                &[("by pattern", Order::ByPattern), ("by voxel", Order::ByVoxel)],
+            );
             ui.checkbox(&mut draft.interlock, "interlock");
         });
     });

@@ -145,7 +145,12 @@ pub(super) fn heading(editor: &mut Editor, ui: &mut Ui) {
     let mut line = ui.new_child(egui::UiBuilder::new().max_rect(rect));
     match previews.warning(index) {
         Some(warning) => line.label(egui::RichText::new(warning).size(11.5).color(WARNING)),
-        None if index == editor.state.draft.filler() => line.weak("The filler covers every voxel that no pattern has taken."),
-        None => line.weak("Paint the cells to look for, seen from above. Slopes fall to the right. The right button erases."),
+        None if index == editor.state.draft.filler() => {
+            line.weak("The filler covers every voxel that no pattern has taken.")
+        }
+        None => line.weak(
+            "Paint the cells to look for, seen from above. Slopes fall to the right. \
+             The right button erases.",
+        ),
     };
 }

@@ -1,23 +1,20 @@
 use bevy::math::{IVec2, UVec2};
 use std::ops::Range;
 
-/// One bit a cell, each row padded to whole words. Everything outside reads as unset.
+/// How many cells one read is sure to give: a word, less the bits before the first in its byte.
+const READ: i32 = 57;
+
+/// One bit a cell, row after row. Everything outside reads as unset.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct BitRows {
     size: IVec2,
-    words_per_row: usize,
-    words: Vec<u64>,
+    bytes: Vec<u8>,
 }
 
 impl BitRows {
     pub fn new(size: UVec2) -> Self {
-        let words_per_row = size.x.div_ceil(64) as usize;
-        Self {
-            size: size.as_ivec2(),
-            words_per_row,
-            // One spare word lets any 64 bits be read from two.
-            words: vec![0; words_per_row * size.y as usize + 1],
-        }
+        // The spare bytes let a word be read from any cell.
+        Self { size: size.as_ivec2(), bytes: vec![0; size.element_product() as usize / 8 + 8] }
     }
 
     pub fn size(&self) -> IVec2 {
@@ -27,30 +24,18 @@ impl BitRows {
     pub fn get(&self, x: i32, y: i32) -> bool {
         (0..self.size.x).contains(&x)
             && (0..self.size.y).contains(&y)
-            && self.row(y).0[x as usize / 64] >> (x % 64) & 1 == 1
+            && self.row(y).read(x) & 1 == 1
     }
 
     pub fn set(&mut self, cell: UVec2, value: bool) {
-        let word = &mut self.words[cell.y as usize * self.words_per_row + cell.x as usize / 64];
-        *word = *word & !(1 << (cell.x % 64)) | u64::from(value) << (cell.x % 64);
+        let index = cell.y as usize * self.size.x as usize + cell.x as usize;
+        let byte = &mut self.bytes[index / 8];
+        *byte = *byte & !(1 << (index % 8)) | u8::from(value) << (index % 8);
     }
 
     #[inline]
     pub fn row(&self, y: i32) -> Row<'_> {
-        Row(&self.words[y as usize * self.words_per_row..])
-    }
-
-    /// Whether the set bits of row `y` from `first` to `last` are exactly the ends that are asked for.
-    #[inline(always)]
-    pub fn has_only_ends(&self, y: i32, [first, last]: [i32; 2], ends: [bool; 2]) -> bool {
-        let span = (last - first) as u32;
-        if span >= 64 {
-            let row = self.row(y);
-            return [first, last].map(|x| row.0[x as usize / 64] >> (x & 63) & 1 == 1) == ends
-                && row.first(first + 1..last, true).is_none();
-        }
-        let bits = self.row(y).read(first);
-        (bits ^ u64::from(ends[0])) << (63 - span) == u64::from(ends[1]) << 63
+        Row { bytes: &self.bytes, start: y * self.size.x }
     }
 
     /// The longest runs of `value` in row `y`, which may lie outside, among the given columns.
@@ -73,32 +58,48 @@ impl BitRows {
     }
 }
 
-/// The bits from the start of one row on. Column ranges must lie within it.
+/// The bits of one row. Column ranges must lie within it.
 #[derive(Clone, Copy)]
-pub(crate) struct Row<'a>(&'a [u64]);
+pub(crate) struct Row<'a> {
+    bytes: &'a [u8],
+    start: i32,
+}
 
-impl<'a> Row<'a> {
-    /// The 64 bits from column `x`. Those past the row's end belong to the next.
+impl Row<'_> {
+    /// At least [`READ`] bits from column `x`. Those past the row's end belong to the next.
     #[inline(always)]
     fn read(self, x: i32) -> u64 {
-        let pair = &self.0[x as usize / 64..][..2];
-        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (x & 63)) as u64
+        let index = (self.start + x) as u32 as usize;
+        let mut word = [0; 8];
+        word.copy_from_slice(&self.bytes[index / 8..index / 8 + 8]);
+        u64::from_le_bytes(word) >> (index % 8)
+    }
+
+    /// Whether the set bits from `first` to `last` are exactly the ends that are asked for.
+    #[inline(always)]
+    pub fn has_only_ends(self, [first, last]: [i32; 2], ends: [bool; 2]) -> bool {
+        let span = last - first;
+        if span >= READ {
+            return [first, last].map(|x| self.read(x) & 1 == 1) == ends
+                && self.first(first + 1..last, true).is_none();
+        }
+        (self.read(first) ^ u64::from(ends[0])) << (63 - span) == u64::from(ends[1]) << 63
     }
 
     /// The columns at which runs of set bits start and stop, in turn.
     #[inline(always)]
-    pub fn borders(self, columns: Range<i32>) -> impl Iterator<Item = i32> + 'a {
-        let (mut base, mut changes, mut carry) = (columns.start - 64, 0u64, 0);
+    pub fn borders(self, columns: Range<i32>) -> impl Iterator<Item = i32> {
+        let (mut base, mut changes, mut carry) = (columns.start - READ, 0u64, 0);
         std::iter::from_fn(move || {
             while changes == 0 {
-                base += 64;
+                base += READ;
                 if base >= columns.end {
                     return None;
                 }
                 let bits = self.read(base);
                 changes =
-                    (bits ^ (bits << 1 | carry)) & u64::MAX >> (64 - (columns.end - base).min(64));
-                carry = bits >> 63;
+                    (bits ^ (bits << 1 | carry)) & ((1 << (columns.end - base).min(READ)) - 1);
+                carry = bits >> (READ - 1) & 1;
             }
             let offset = changes.trailing_zeros() as i32;
             changes &= changes - 1;
@@ -111,26 +112,25 @@ impl<'a> Row<'a> {
         let flip = if value { 0 } else { u64::MAX };
         let mut x = columns.start;
         while x < columns.end {
-            let ahead = (self.0[x as usize / 64] ^ flip) >> (x & 63);
+            let ahead = (self.read(x) ^ flip) << (64 - READ);
             if ahead != 0 {
-                let found = x + ahead.trailing_zeros() as i32;
+                let found = x + ahead.trailing_zeros() as i32 - (64 - READ);
                 return (found < columns.end).then_some(found);
             }
-            x = (x | 63) + 1;
+            x += READ;
         }
         None
     }
 
     #[inline]
-    pub fn last_set(self, columns: Range<i32>) -> Option<i32> {
-        let mut x = columns.end - 1;
-        while x >= columns.start {
-            let behind = self.0[x as usize / 64] << (63 - (x & 63));
+    pub fn last_set(self, mut columns: Range<i32>) -> Option<i32> {
+        while !columns.is_empty() {
+            let x = columns.start.max(columns.end - READ);
+            let behind = self.read(x) << (64 - (columns.end - x));
             if behind != 0 {
-                let found = x - behind.leading_zeros() as i32;
-                return (found >= columns.start).then_some(found);
+                return Some(columns.end - 1 - behind.leading_zeros() as i32);
             }
-            x = (x & !63) - 1;
+            columns.end = x;
         }
         None
     }

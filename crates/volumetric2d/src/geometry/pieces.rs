@@ -7,12 +7,13 @@
 //! source ── clear │ tinted │ tinted │ wall │
 //! ```
 
-use super::obstacle::{Bounds, Obstacle};
+use super::lit_wall::find_wall;
+use super::obstacle::Obstacle;
 use super::penumbra::{Penumbras, Side};
-use super::profile::Span;
+
 use super::projection::{Line, Projection, Segment};
 use super::sight::Sight;
-use bevy::math::{DVec2, Vec3, dvec2};
+use bevy::math::{DVec2, Vec3};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
@@ -37,7 +38,7 @@ pub(crate) struct Piece {
 
 /// What happens to light at a line.
 #[derive(Clone, Copy)]
-enum Event {
+pub(super) enum Event {
     Pane(Vec3),
     HandOver(Side, DVec2),
     WallFace,
@@ -47,9 +48,9 @@ enum Event {
 }
 
 #[derive(Clone, Copy)]
-struct Divider {
-    segment: Segment,
-    event: Event,
+pub(super) struct Divider {
+    pub segment: Segment,
+    pub event: Event,
 }
 
 #[derive(Default)]
@@ -97,7 +98,8 @@ impl Cutter {
             self.dividers.extend(
                 self.panes.iter().filter(|pane| pane.segment.from < to && from < pane.segment.to),
             );
-            let lights_wall = source.wall_depth > 0.0 && self.find_wall(sight, span, to, obstacles);
+            let lights_wall = source.wall_depth > 0.0
+                && find_wall(&mut self.dividers, sight, span, to, obstacles);
             let first = Piece { far: span.line, corners, ..plain };
             if self.dividers.is_empty() {
                 sight.pieces.push(first);
@@ -140,82 +142,21 @@ impl Cutter {
         own_tint
     }
 
-    /// Adds what ends the light inside the wall behind `span`. False if there is no inside to light.
-    fn find_wall(&mut self, sight: &Sight, span: Span, to: f64, obstacles: &[Obstacle]) -> bool {
-        let Some(occluder) = span.occluder else { return false };
-        let (source, projection, from) = (sight.source, sight.source.projection, span.start);
-        let face = [from, to].map(|direction| projection.hit(direction, span.line));
-        // No light is left to enter a wall that is out of range.
-        if projection == Projection::Radial
-            && span.line.0.length_squared() * source.radius * source.radius < 1.0
-        {
-            return false;
-        }
-        let (to_local, to_world) = (source.to_local(), source.to_world());
-        let area =
-            Bounds::around(face).grown(source.wall_depth + sight.tolerance).transformed(&to_world);
-        let limits = wall_limits(projection, span.line, face, source.wall_depth);
-        let normal = (face[1] - face[0]).perp().normalize_or_zero();
-        let is_on_face = |point: DVec2| normal.dot(point - face[0]).abs() <= sight.tolerance;
-
-        let (before, mut has_inside) = (self.dividers.len(), false);
-        for obstacle in obstacles.iter().filter(|obstacle| obstacle.bounds().touches(area)) {
-            obstacle.solid_borders(area, |ends| {
-                let (a, b) =
-                    (to_local.transform_point2(ends[0]), to_local.transform_point2(ends[1]));
-                has_inside |= obstacle.id == occluder;
-                // Most borders nearby are wholly to one side of the span's rays.
-                let side = |end: DVec2, point: DVec2| projection.heading(end).perp_dot(point - end);
-                if side(face[0], a).max(side(face[0], b)) <= 0.0
-                    || side(face[1], a).min(side(face[1], b)) >= 0.0
-                {
-                    return;
-                }
-                let enters = projection.faces_source(a, b);
-                let is_too_deep =
-                    |point| limits[0].is_some_and(|limit| projection.behind(limit, point) > 0.0);
-                let is_face =
-                    enters && obstacle.id == occluder && lies_along(a, b, face, is_on_face);
-                if is_face || (is_too_deep(a) && is_too_deep(b)) {
-                    return;
-                }
-                // Exits are put off a little, so that light carries on across a seam.
-                let slack = if enters {
-                    DVec2::ZERO
-                } else {
-                    (a - b).perp().normalize_or_zero() * sight.tolerance
-                };
-                let Some(line) = projection.line(a + slack, b - a) else { return };
-                let event = if enters { Event::EnterSolid } else { Event::LeaveSolid };
-                let overlapping = projection
-                    .segments(a, b)
-                    .filter(|segment| segment.from < to && from < segment.to);
-                self.dividers.extend(
-                    overlapping
-                        .map(|segment| Divider { segment: Segment { line, ..segment }, event }),
-                );
-            });
-        }
-        if has_inside {
-            let ends = limits.into_iter().flatten();
-            self.dividers.extend(
-                ends.map(|line| Divider { segment: Segment { from, to, line }, event: Event::End }),
-            );
-        } else {
-            self.dividers.truncate(before);
-        }
-        has_inside
-    }
-
     /// Cuts `from..to` into columns wherever a divider starts, stops or crosses another.
     fn divide(&mut self, sight: &mut Sight, from: f64, to: f64, first: Piece) {
         let projection = sight.source.projection;
         // Two routes to one corner differ by rounding, and must not leave a column between them.
         let hair = 1e-12 * (1.0 + from.abs().max(to.abs()));
         self.ends.clear();
-        let ends =
-            self.dividers.iter().flat_map(|divider| [divider.segment.from, divider.segment.to]);
-        self.ends.extend(ends.filter(|&end| from + hair < end && end < to - hair));
+        let is_within =
+            |direction: f64, from: f64, to: f64| from + hair < direction && direction < to - hair;
+        for Divider { segment, .. } in &self.dividers {
+            for end in [segment.from, segment.to] {
+                if is_within(end, from, to) {
+                    self.ends.push(end);
+                }
+            }
+        }
         self.ends.sort_unstable_by(f64::total_cmp);
         self.ends.dedup_by(|next, kept| *next - *kept < hair);
         self.ends.push(to);
@@ -224,19 +165,20 @@ impl Cutter {
         for &to in &self.ends {
             let middle = 0.5 * (from + to);
             self.active.clear();
-            self.active.extend(
-                self.dividers.iter().filter(|divider| {
-                    (divider.segment.from..=divider.segment.to).contains(&middle)
-                }),
-            );
             self.crossings.clear();
-            for (index, a) in self.active.iter().enumerate() {
-                let crossings = self.active[..index]
-                    .iter()
-                    .filter_map(|b| projection.crossing(a.segment.line, b.segment.line, from, to));
-                self.crossings.extend(
-                    crossings.filter(|&crossing| from + hair < crossing && crossing < to - hair),
-                );
+            for &divider in &self.dividers {
+                let Segment { from: start, to: end, line } = divider.segment;
+                if !(start..=end).contains(&middle) {
+                    continue;
+                }
+                for other in &self.active {
+                    if let Some(crossing) = projection.crossing(line, other.segment.line, from, to)
+                        && is_within(crossing, from, to)
+                    {
+                        self.crossings.push(crossing);
+                    }
+                }
+                self.active.push(divider);
             }
             self.crossings.sort_unstable_by(f64::total_cmp);
             self.crossings.push(to);
@@ -269,15 +211,6 @@ impl Cutter {
     }
 }
 
-/// Whether the border `a` → `b` holds the lit `face`.
-fn lies_along(a: DVec2, b: DVec2, face: [DVec2; 2], is_on_face: impl Fn(DVec2) -> bool) -> bool {
-    // A very short face has no reliable direction, so its own ends are tested as well.
-    let normal = (b - a).perp().normalize_or_zero();
-    let rounding = 1e-6 * (b - a).length();
-    (is_on_face(a) && is_on_face(b))
-        || face.iter().all(|&end| normal.dot(end - a).abs() <= rounding)
-}
-
 /// Follows one ray through its dividers, nearest first.
 fn stack_pieces(
     dividers: &[Divider],
@@ -306,25 +239,4 @@ fn stack_pieces(
         }
         piece = next;
     }
-}
-
-/// Lines that enclose all points up to `depth` along the rays behind `face`. The first runs beside
-/// it. The others stop rays that graze it, which would otherwise take a long way to reach the first.
-fn wall_limits(
-    projection: Projection,
-    line: Line,
-    face: [DVec2; 2],
-    depth: f64,
-) -> [Option<Line>; 3] {
-    if projection == Projection::Parallel {
-        return [Some(Line(line.0 - dvec2(depth, 0.0))), None, None];
-    }
-    let distance = line.0.length().recip();
-    let along = line.0.perp() * distance;
-    let [first, last] = face.map(|end| along.dot(end));
-    let shortest = dvec2(distance, first.max(-last).max(0.0)).length();
-    let cap = |offset: f64, outward: DVec2| {
-        (offset > 2.0 * distance).then(|| Line(outward / (offset + depth)))
-    };
-    [Some(Line(line.0 / (1.0 + depth / shortest))), cap(-first, -along), cap(last, along)]
 }

@@ -213,7 +213,10 @@ impl Sight {
     /// The spans that end on an occluder, with the two halves at a lamp's first ray joined.
     fn walls(&self) -> impl Iterator<Item = (Span, f64, Entity)> {
         let is_split = self.profile.is_ring()
-            && matches!(self.profile.spans[..], [first, .., last] if (first.line, first.occluder) == (last.line, last.occluder));
+            && matches!(
+                self.profile.spans[..],
+                [first, .., last] if (first.line, first.occluder) == (last.line, last.occluder)
+            );
         self.profile.iter().skip(usize::from(is_split)).filter_map(move |(span, to)| {
             let rest = if is_split && to == FULL_TURN { self.profile.end_of(0) } else { 0.0 };
             Some((span, to + rest, span.occluder?))

@@ -2,12 +2,13 @@
 //!
 //! Rows are walked away from the source, carrying the intervals of rays that are still lit. Wall
 //! runs are found by bit scans, and rows that bring nothing new are passed in a tight loop, so the
-//! cost follows what is seen and not the size of the grid. An
-//! interval is only ever cut at the ray through a cell's corner, and a corner always gives the
-//! same number: nothing passes between walls that touch there.
+//! cost follows what is seen and not the size of the grid. An interval is only ever cut at the ray
+//! through a cell's corner, and a corner always gives the same number: nothing passes between walls
+//! that touch there.
 
 use super::bit_rows::BitRows;
-use bevy::math::{DVec2, IRect};
+use super::rays::{Crossings, Rays, greater, lesser};
+use bevy::math::IRect;
 
 /// Slack, in cells, when choosing cells to look at. Looking at one too many is harmless.
 const SCAN_MARGIN: f64 = 1e-4;
@@ -39,81 +40,6 @@ impl Face {
 pub(crate) struct Hit {
     pub start: f64,
     pub face: Face,
-}
-
-/// Rays that all go up or all go down, numbered from left to right.
-pub(crate) trait Rays {
-    /// The first row within `window` that the rays cross, when each row is `step` from the last.
-    fn first_row(&self, window: IRect, step: i32) -> i32;
-    fn at_height(&self, y: f64, step: i32) -> Crossings;
-    /// How far each ray moves along x from one row to the next.
-    fn spread(&self, step: i32) -> Crossings;
-}
-
-/// Where rays cross one level line: ray `u` is at `x = shift + u * spacing`.
-#[derive(Clone, Copy)]
-pub(crate) struct Crossings {
-    shift: f64,
-    spacing: f64,
-    density: f64,
-}
-
-impl Crossings {
-    #[inline]
-    fn x(self, ray: f64) -> f64 {
-        self.shift + ray * self.spacing
-    }
-
-    #[inline]
-    fn ray(self, x: i32) -> f64 {
-        (f64::from(x) - self.shift) * self.density
-    }
-}
-
-/// Rays from a point that is on no grid line, numbered by their change in x for each row.
-pub(crate) struct Fan(pub DVec2);
-
-impl Fan {
-    /// The number of a ray that is level for all purposes.
-    pub const LEVEL: f64 = 1e30;
-}
-
-impl Rays for Fan {
-    fn first_row(&self, window: IRect, step: i32) -> i32 {
-        // Any row below zero is outside the window, so truncation from −1 serves as a floor.
-        let own = ((self.0.y + 1.0).max(0.0) as i32) - 1;
-        if step > 0 { own.max(window.min.y) } else { own.min(window.max.y - 1) }
-    }
-
-    #[inline]
-    fn at_height(&self, y: f64, step: i32) -> Crossings {
-        let spacing = greater((y - self.0.y) * f64::from(step), 1e-100);
-        Crossings { shift: self.0.x, spacing, density: spacing.recip() }
-    }
-
-    #[inline]
-    fn spread(&self, _: i32) -> Crossings {
-        Crossings { shift: 0.0, spacing: 1.0, density: 1.0 }
-    }
-}
-
-/// Parallel rays with this change in x for each unit of y, numbered by their x at y = 0.
-pub(crate) struct Comb(pub f64);
-
-impl Rays for Comb {
-    fn first_row(&self, window: IRect, step: i32) -> i32 {
-        if step > 0 { window.min.y } else { window.max.y - 1 }
-    }
-
-    #[inline]
-    fn at_height(&self, y: f64, _: i32) -> Crossings {
-        Crossings { shift: self.0 * y, spacing: 1.0, density: 1.0 }
-    }
-
-    #[inline]
-    fn spread(&self, step: i32) -> Crossings {
-        Crossings { shift: self.0 * f64::from(step), spacing: 0.0, density: 0.0 }
-    }
 }
 
 /// Work put off until everything to its left is done.
@@ -282,14 +208,9 @@ fn plain_rows(
     while ((row - window.min.y) as u32) < window.height() as u32 {
         let (first, last) =
             (((left >> 32) as i32).max(lowest), ((right >> 32) as i32).min(highest));
+        let ends = [first == lit.flanks[0], last == lit.flanks[1]];
         // Once even the last ray has gone into a flank, there is nothing left to follow.
-        if first > last
-            || !walls.has_only_ends(
-                row,
-                [first, last],
-                [first == lit.flanks[0], last == lit.flanks[1]],
-            )
-        {
+        if first > last || !walls.row(row).has_only_ends([first, last], ends) {
             break;
         }
         (left, right, row) = (left + left_pace, right + right_pace, row + step);
@@ -303,17 +224,6 @@ fn plain_rows(
 fn fixed_point(x: f64) -> i64 {
     const OFFSET: f64 = (3 << 19) as f64;
     (x + OFFSET).to_bits() as i64 - OFFSET.to_bits() as i64
-}
-
-/// `f64::min` and `max` are slower, as they look out for NaN.
-#[inline]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 /// Divides an interval, left to right, among the faces and gaps of one row.

@@ -18,6 +18,8 @@ pub(crate) const ATTRIBUTES: [MeshVertexAttribute; 3] = [
 
 /// A corner that shades nothing, because every point is in front of it.
 const NO_CORNER: Vec2 = vec2(1e15, 0.0);
+/// Points on a ray whose nearness differs by less than this share are one.
+const SAME_POINT: f64 = 1e-7;
 
 #[derive(Default)]
 pub(super) struct Triangles {
@@ -33,41 +35,47 @@ pub(super) struct Triangles {
 /// Where the pieces of the two columns beside a ray start and end on it, nearest first.
 #[derive(Default)]
 struct Stops {
-    points: Vec<DVec2>,
-    /// Where the second column's begin.
-    split: usize,
+    stops: Vec<Stop>,
+    /// For each column, the stop at which each of its pieces ends.
+    ends: [Vec<usize>; 2],
 }
+
+struct Stop {
+    point: DVec2,
+    /// The last vertex that was made here, or [`NO_VERTEX`].
+    vertex: u32,
+}
+
+const NO_VERTEX: u32 = u32::MAX;
 
 impl Stops {
     #[inline(always)]
     fn find(&mut self, sight: &Sight, direction: f64, columns: [Option<&Column>; 2]) {
         let (projection, ray) = (sight.source.projection, sight.source.projection.ray(direction));
-        let start = sight.start_line().map_or(DVec2::ZERO, |line| projection.hit_along(ray, line));
-        self.points.clear();
-        for column in columns {
-            self.split = self.points.len();
-            if let Some(column) = column {
-                self.points.push(start);
-                for piece in &sight.pieces[column.pieces.clone()] {
-                    self.points.push(projection.hit_along(ray, piece.far));
-                }
+        let (point, mut last) = sight.start_line().map_or((DVec2::ZERO, f64::MAX), |line| {
+            (projection.hit_along(ray, line), line.nearness(ray))
+        });
+        self.stops.clear();
+        self.stops.push(Stop { point, vertex: NO_VERTEX });
+        self.ends.iter_mut().for_each(Vec::clear);
+        let mut pieces =
+            columns.map(|column| column.map_or(&[][..], |it| &sight.pieces[it.pieces.clone()]));
+        loop {
+            let side = match pieces {
+                [[], []] => return,
+                [[a, ..], [b, ..]] => usize::from(b.far.nearness(ray) > a.far.nearness(ray)),
+                [first, _] => usize::from(first.is_empty()),
+            };
+            let line = pieces[side][0].far;
+            pieces[side] = &pieces[side][1..];
+            let nearness = line.nearness(ray);
+            if last - nearness > SAME_POINT * nearness.abs() {
+                self.stops.push(Stop { point: projection.hit_along(ray, line), vertex: NO_VERTEX });
+                last = nearness;
             }
+            self.ends[side].push(self.stops.len() - 1);
         }
     }
-}
-
-/// The points of a side after its first.
-#[inline(always)]
-fn climb((near, far, others): (DVec2, DVec2, &[DVec2])) -> impl Iterator<Item = DVec2> {
-    let along = far - near;
-    let between = 1e-7 * along.length_squared()..(1.0 - 1e-7) * along.length_squared();
-    // The neighbour's first point is where every column starts.
-    others
-        .iter()
-        .skip(1)
-        .copied()
-        .filter(move |&point| between.contains(&along.dot(point - near)))
-        .chain([far])
 }
 
 impl Triangles {
@@ -78,81 +86,71 @@ impl Triangles {
         else {
             return;
         };
-        let is_ring = projection == Projection::Radial && sight.source.cone.is_none();
-        let [mut right, mut left] = std::mem::take(&mut self.stops);
+        let is_lamp = projection == Projection::Radial;
+        let is_ring = is_lamp && sight.source.cone.is_none();
+        let mut stops = std::mem::take(&mut self.stops);
+        let [mut right, mut left] = stops.each_mut();
         right.find(sight, first.from, [is_ring.then_some(last), Some(first)]);
         for (index, column) in columns.iter().enumerate() {
-            left.find(
-                sight,
-                column.to,
-                [Some(column), columns.get(index + 1).or(is_ring.then_some(first))],
-            );
-            let ((before, own_right), (own_left, after)) =
-                (right.points.split_at(right.split), left.points.split_at(left.split));
+            let next = columns.get(index + 1).or(is_ring.then_some(first));
+            left.find(sight, column.to, [Some(column), next]);
+            // Both sides of a lamp's column start at one point, which is left to the right side.
+            let mut starts = [0, usize::from(is_lamp)];
             for (depth, piece) in sight.pieces[column.pieces.clone()].iter().enumerate() {
-                if (piece.tint, piece.in_wall, piece.corners)
-                    != (look.tint, look.in_wall, look.corners)
-                {
+                if (Piece { far: piece.far, ..*look }) != *piece {
                     self.paint(std::mem::replace(&mut look, piece));
                 }
+                let ends = [right.ends[1][depth], left.ends[0][depth]];
                 let sides = [
-                    (own_right[depth], own_right[depth + 1], before),
-                    (own_left[depth], own_left[depth + 1], after),
+                    &mut right.stops[starts[0]..=ends[0]],
+                    &mut left.stops[starts[1].min(ends[1])..=ends[1]],
                 ];
                 self.add_piece(projection, piece, f32::from(light), sides);
+                starts = ends;
+            }
+            if is_lamp {
+                left.stops[0].vertex = right.stops[0].vertex;
             }
             std::mem::swap(&mut right, &mut left);
         }
         self.paint(look);
-        self.stops = [right, left];
+        self.stops = stops;
     }
 
-    /// Each side is the piece's near and far point on a ray, and the neighbour's points on it.
-    #[inline]
+    #[inline(always)]
     fn add_piece(
         &mut self,
         projection: Projection,
         piece: &Piece,
         light: f32,
-        sides: [(DVec2, DVec2, &[DVec2]); 2],
+        [right, left]: [&mut [Stop]; 2],
     ) {
-        let places = &mut self.places;
-        let mut add = |point: DVec2| {
-            let behind = piece.entry.map_or(0.0, |entry| projection.behind(entry, point));
-            places.push([point.x as f32, point.y as f32, behind as f32, light]);
-            places.len() as u32 - 1
+        let mut vertex = |stop: &mut Stop| {
+            // A vertex that has not been painted yet has this piece's look, and can be shared.
+            if !(self.tints.len()..self.places.len()).contains(&(stop.vertex as usize)) {
+                let behind = piece.entry.map_or(0.0, |entry| projection.behind(entry, stop.point));
+                stop.vertex = self.places.len() as u32;
+                self.places.push([stop.point.x as f32, stop.point.y as f32, behind as f32, light]);
+            }
+            stop.vertex
         };
-        let (right, mut left) = (climb(sides[0]), climb(sides[1]));
         // The sides are climbed in turn, so that no triangle has three points on one ray.
-        let mut on_right = add(sides[0].0);
-        let mut on_left = add(if sides[0].0 == sides[1].0 {
-            left.next().unwrap_or(sides[1].1)
-        } else {
-            sides[1].0
-        });
-        right.for_each(|point| {
-            let next = add(point);
-            self.indices.extend_from_slice(&[
-                std::mem::replace(&mut on_right, next),
-                next,
-                on_left,
-            ]);
-        });
-        left.for_each(|point| {
-            let next = add(point);
-            self.indices.extend_from_slice(&[
-                on_right,
-                next,
-                std::mem::replace(&mut on_left, next),
-            ]);
-        });
+        let (mut on_right, mut on_left) = (vertex(&mut right[0]), vertex(&mut left[0]));
+        for stop in &mut right[1..] {
+            let below = std::mem::replace(&mut on_right, vertex(stop));
+            self.indices.extend_from_slice(&[below, on_right, on_left]);
+        }
+        for stop in &mut left[1..] {
+            let below = std::mem::replace(&mut on_left, vertex(stop));
+            self.indices.extend_from_slice(&[on_right, on_left, below]);
+        }
     }
 
     /// Gives the vertices since the last call the look of `piece`.
+    #[inline(always)]
     fn paint(&mut self, piece: &Piece) {
-        let corner = |side: usize| piece.corners[side].map_or(NO_CORNER, |corner| corner.as_vec2());
-        self.corners
-            .resize(self.places.len(), [corner(0).x, corner(0).y, corner(1).x, corner(1).y]);
+        let [a, b] = piece.corners.map(|corner| corner.map_or(NO_CORNER, |it| it.as_vec2()));
+        self.corners.resize(self.places.len(), [a.x, a.y, b.x, b.y]);
         let tint = piece.tint.extend(f32::from(piece.in_wall)) * f32::from(u16::MAX);
         self.tints.resize(self.places.len(), tint.as_u16vec4().into());
     }

@@ -1,0 +1,41 @@
+//! An app with no window, for tests and benchmarks.
+
+use bevy::app::{PluginGroupBuilder, PluginsState};
+use bevy::asset::UnapprovedPathMode;
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::settings::WgpuSettings;
+use bevy::window::ExitCondition;
+
+/// All of Bevy but its window and log. With no settings, it has no GPU.
+pub fn plugins(gpu: Option<WgpuSettings>) -> PluginGroupBuilder {
+    DefaultPlugins
+        .set(WindowPlugin {
+            primary_window: None,
+            exit_condition: ExitCondition::DontExit,
+            ..default()
+        })
+        .set(RenderPlugin {
+            render_creation: gpu.unwrap_or(WgpuSettings { backends: None, ..default() }).into(),
+            synchronous_pipeline_compilation: true,
+            ..default()
+        })
+        .set(AssetPlugin {
+            unapproved_path_mode: UnapprovedPathMode::Allow,
+            watch_for_changes_override: Some(false),
+            ..default()
+        })
+        .disable::<bevy::winit::WinitPlugin>()
+        .disable::<bevy::log::LogPlugin>()
+        .disable::<PipelinedRenderingPlugin>()
+}
+
+/// Does what `App::run` would before the first frame.
+pub fn start(app: &mut App) {
+    while app.plugins_state() == PluginsState::Adding {
+        bevy::tasks::tick_global_task_pools_on_main_thread();
+    }
+    app.finish();
+    app.cleanup();
+}
