@@ -39,17 +39,20 @@ fn main() -> AppExit {
         .add_plugins(Volumetric2dPlugin)
         .insert_resource(ClearColor(Color::BLACK))
         .add_systems(Startup, (spawn_light, spawn_hall, spawn_furniture))
-        .add_systems(Update, (steer, carry_candle))
+        .add_systems(
+            Update,
+            (steer, carry_candle.run_if(|picture: Res<Screenshot>| picture.path.is_none())),
+        )
         .run()
 }
 
 fn spawn_light(mut commands: Commands) {
     let size = CELLS.as_vec2() * CELL;
     let haze = Haze {
-        density: 0.24,
-        reach: 330.0,
-        streaks: 0.65,
-        clouds: 0.75,
+        density: 0.06,
+        reach: 260.0,
+        streaks: 0.8,
+        clouds: 0.9,
         cloud_size: 120.0,
         ..default()
     };
@@ -59,23 +62,37 @@ fn spawn_light(mut commands: Commands) {
             scaling_mode: ScalingMode::AutoMin { min_width: size.x, min_height: size.y },
             ..OrthographicProjection::default_2d()
         }),
-        (Hdr, Tonemapping::TonyMcMapface, Bloom { intensity: 0.16, ..Bloom::NATURAL }),
-        Lighting2d { ambient: Color::srgb(0.19, 0.19, 0.3), haze, ..default() },
+        (Hdr, Tonemapping::TonyMcMapface, Bloom { intensity: 0.22, ..Bloom::NATURAL }),
+        Lighting2d { ambient: Color::srgb(0.2, 0.21, 0.33), haze, ..default() },
     ));
     commands.spawn((
         DirectionalLight2d {
             color: Color::srgb(1.0, 0.95, 0.85),
-            intensity: 5.5,
-            source_angle: 0.045,
-            wall_depth: 46.0,
+            intensity: 2.6,
+            source_angle: 0.022,
+            wall_depth: 40.0,
+            haze: 13.0,
             ..default()
         },
         Transform::from_rotation(Quat::from_rotation_z(-0.72)),
     ));
+    // Light that the floor throws back, which casts no shadow.
+    for (x, y) in [(-330.0, -270.0), (120.0, -170.0)] {
+        let bounce = PointLight2d {
+            color: Color::srgb(1.0, 0.76, 0.5),
+            intensity: 0.22,
+            radius: 520.0,
+            falloff: Falloff::Linear,
+            haze: 0.0,
+            blocked_by: OccluderLayers::NONE,
+            ..default()
+        };
+        commands.spawn((bounce, Transform::from_xyz(x, y, 0.0)));
+    }
     let mist = FogVolume2d {
         size: vec2(1700.0, 300.0),
         color: Color::srgb(0.85, 0.9, 1.0),
-        density: 0.16,
+        density: 0.05,
         softness: 1.0,
         ..default()
     };
@@ -112,8 +129,10 @@ fn spawn_hall(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
         {
             let [from, to] = [pane, pane + 1].map(|edge| start.lerp(end, edge as f32 / 5.0));
             commands.spawn(Occluder2d::glass(Polyline2d::new([from, to]), *color));
+            let lead = Occluder2d::new(Circle::new(0.8));
+            commands.spawn((lead, Transform::from_translation(to.extend(0.0))));
             let glow = Sprite::from_color(
-                LinearRgba::from(*color) * 3.0,
+                (LinearRgba::from(*color) * 5.0).with_alpha(1.0),
                 ((to - from).abs() - 5.0).max(Vec2::splat(6.0)),
             );
             commands.spawn((glow, Transform::from_translation(from.midpoint(to).extend(950.0))));
@@ -145,9 +164,9 @@ fn arcade(pixel: UVec2) -> Color {
     let outside = vec2(across.abs() + 46.0, rise).length() - 90.0;
     let stone = |shade: f32| Srgba::rgb(1.0, 0.95, 0.92) * shade;
     match outside {
-        ..0.0 => art::masonry(pixel, uvec2(20, 10), stone(0.22)),
-        ..16.0 => stone(0.36 + 0.07 * (outside * 1.15).sin()).with_alpha(1.0).into(),
-        _ => art::masonry(pixel, uvec2(14, 7), stone(0.34)),
+        ..0.0 => art::masonry(pixel, uvec2(20, 10), stone(0.27)),
+        ..16.0 => stone(0.42 + 0.07 * (outside * 1.15).sin()).with_alpha(1.0).into(),
+        _ => art::masonry(pixel, uvec2(14, 7), stone(0.38)),
     }
 }
 
@@ -157,7 +176,7 @@ fn candle() -> impl Bundle {
         intensity: 2.0,
         radius: 230.0,
         source_radius: 5.0,
-        haze: 0.5,
+        haze: 2.0,
         ..default()
     };
     let flame = Sprite::from_color(LinearRgba::rgb(9.0, 4.5, 1.2), vec2(4.0, 8.0));
@@ -226,7 +245,7 @@ fn steer(
         sun.rotation = Quat::from_rotation_z(
             (sun.rotation.to_scaled_axis().z - 0.4 * heading.y).clamp(-1.9, -0.05),
         );
-        lighting.haze.density = (lighting.haze.density + 0.3 * heading.x).clamp(0.0, 1.0);
+        lighting.haze.density = (lighting.haze.density + 0.08 * heading.x).clamp(0.0, 0.4);
     }
 }
 

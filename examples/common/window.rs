@@ -65,7 +65,7 @@ fn spawn_caption(mut commands: Commands) {
             padding: UiRect::axes(px(10), px(5)),
             ..default()
         },
-        BackgroundColor(Color::BLACK.with_alpha(0.75)),
+        BackgroundColor(Color::BLACK.with_alpha(0.92)),
         children![(
             Caption,
             Text::default(),

@@ -60,7 +60,7 @@ fn resizing_and_high_dpi_are_followed() {
         .resource_mut::<Assets<Image>>()
         .get_mut(&handle)
         .unwrap()
-        .resize(uvec2(401, 199).to_extents());
+        .resize(uvec2(402, 198).to_extents());
     canvas.assert_matches_query();
     canvas.set_camera((
         RenderTarget::Image(ImageRenderTarget { handle, scale_factor: 2.0 }),

@@ -174,3 +174,17 @@ fn a_refused_export_says_why_and_harms_no_file() {
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 }
+
+/// The figures are from the JSON report that was written with the file.
+#[test]
+fn a_baked_file_of_version_1_opens_whole() {
+    let Build { voxels, proxy, layout, .. } =
+        Build::from_baked(include_bytes!("version_1.bricks")).unwrap();
+    assert_eq!((voxels.count(), layout.len()), (504, 187));
+    assert_covers(&voxels, &proxy, &layout);
+    let fingerprint = layout.bricks().map(|brick| {
+        let places: i32 = brick.cells().map(|cell| cell.dot(ivec3(1, 3, 7))).sum();
+        places * brick.cells().count() as i32 * i32::from(brick.color.rgb.0[0])
+    });
+    assert_eq!(fingerprint.sum::<i32>(), 52_722_248);
+}
