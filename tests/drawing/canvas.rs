@@ -101,7 +101,8 @@ impl Canvas {
 
     /// The picture of the very next frame.
     pub fn next_frame(&mut self) -> RgbImage {
-        let screenshot = Screenshot::image(self.target.clone());
+        // A target is known by its image and its scale factor together.
+        let screenshot = Screenshot(self.world().get::<RenderTarget>(self.camera).unwrap().clone());
         self.world_mut().spawn(screenshot).observe(
             |captured: On<ScreenshotCaptured>, mut commands: Commands| {
                 commands.insert_resource(Picture(
