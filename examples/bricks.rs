@@ -7,7 +7,8 @@ use showcase::{SceneComplete, Screenshot, Status, studio};
 use std::path::PathBuf;
 
 const CONTROLS: &str = "Drag: orbit   Right drag: pan   Wheel: zoom   Up, Down: size   S: style   P: palette   C: tetromino colours";
-const SPACING: f32 = 1.12;
+const SPACING: f32 = 1.1;
+const DISTANCE: f32 = 7.6;
 
 /// A model beside its voxels, its tetrominoes and its bricks.
 #[derive(Parser, Resource)]
@@ -43,10 +44,10 @@ fn main() -> AppExit {
     let (window, eye) = if arguments.alone {
         (uvec2(1000, 900), vec3(0.0, 1.5, 2.7))
     } else {
-        (uvec2(1600, 560), vec3(0.0, 3.2, 7.6))
+        (uvec2(1600, 560), vec3(0.0, 3.2, DISTANCE))
     };
     showcase::app("bricks", window, CONTROLS, &arguments.screenshot)
-        .add_plugins(studio::plugin(eye, Vec3::Y * 0.42, if arguments.alone { 1.35 } else { 1.6 }))
+        .add_plugins(studio::plugin(eye, Vec3::Y * 0.42, if arguments.alone { 1.35 } else { 1.66 }))
         .insert_resource(arguments)
         .insert_resource(SceneComplete(false))
         .add_systems(Startup, spawn)
@@ -97,7 +98,9 @@ fn arrange(
     **complete = *finished >= copies.iter().filter(|(.., has_bricks)| *has_bricks).count();
     let Ok((voxels, bricks)) = featured.get(done.entity) else { return };
     for (place, mut transform, mut visibility, _) in &mut copies {
-        *transform = studio::stand(voxels, 1.0, Vec3::X * place.0, arguments.turn.to_radians());
+        // Each shows the camera the same side.
+        let yaw = arguments.turn.to_radians() - (place.0 / DISTANCE).atan();
+        *transform = studio::stand(voxels, 1.0, Vec3::X * place.0, yaw);
         *visibility = Visibility::Inherited;
     }
     let (layout, timings) = (bricks.layout(), bricks.timings());

@@ -30,6 +30,11 @@ pub enum BrickifyError {
         limit = crate::Voxels::MAX_COUNT
     )]
     TooManyVoxels(usize),
+    #[error(
+        "it would take at least {0} bricks, past the limit of {limit}: choose a smaller size or a shell",
+        limit = crate::Layout::MAX_BRICKS
+    )]
+    TooManyBricks(usize),
     #[error("pattern \"{pattern}\" cannot be used: {cause}")]
     Pattern { pattern: String, cause: String },
     #[error("the work was cancelled")]

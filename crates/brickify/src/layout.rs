@@ -12,7 +12,7 @@ pub use explain::Verdict;
 pub use looks::BrickHit;
 pub use update::Changes;
 
-use crate::error::{Result, require};
+use crate::error::{BrickifyError, Result, require};
 use crate::palette::Matcher;
 use crate::volume::{Bits, Chunks};
 use crate::{Coloring, Grid, Pattern, Plastic, Progress, Region, Rules, Variant, Voxels};
@@ -115,6 +115,9 @@ impl<'a> LaidBrick<'a> {
 }
 
 impl Layout {
+    /// A model is refused if even its style's largest brick would be needed more often than this.
+    pub const MAX_BRICKS: usize = 10_000_000;
+
     /// Places each pattern in turn wherever it matches, then joins loose bricks if the style asks.
     pub fn new(
         voxels: &Voxels,
@@ -122,6 +125,11 @@ impl Layout {
         coloring: Coloring,
         progress: &Progress,
     ) -> Result<Self> {
+        let largest = rules.variants.iter().map(|variant| variant.voxel_count).fold(1, usize::max);
+        let fewest = voxels.count() / largest;
+        if fewest > Self::MAX_BRICKS {
+            return Err(BrickifyError::TooManyBricks(fewest));
+        }
         let mut layout = Self::bare(voxels, rules, coloring)?;
         layout.lay(voxels, voxels.region(), true, &mut Vec::new(), progress)?;
         if layout.rules.interlock {

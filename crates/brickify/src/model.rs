@@ -3,6 +3,7 @@
 mod openings;
 mod paint;
 mod part;
+mod weld;
 
 pub use paint::{Paint, Texture};
 pub(crate) use paint::{Sample, Surface};
@@ -34,6 +35,8 @@ struct Rig {
     triangles: Vec<[u32; 3]>,
     /// The part of each triangle.
     owners: Vec<u32>,
+    /// The connected piece of each vertex.
+    pieces: Vec<u32>,
     /// The loops of vertices around holes that the fill must not pass.
     openings: Vec<Vec<u32>>,
     /// The colour of a shape that has no triangles.
@@ -53,8 +56,10 @@ impl Model {
             poses.push(pose);
         }
         let mut model = Self::pose(Arc::new(rig), &poses)?;
-        let openings = openings::to_cap(&model);
-        Arc::get_mut(&mut model.rig).expect("no other pose exists yet").openings = openings;
+        let welded = weld::Welded::new(&model);
+        let openings = openings::to_cap(&model, &welded);
+        let rig = Arc::get_mut(&mut model.rig).expect("no other pose exists yet");
+        (rig.openings, rig.pieces) = (openings, welded.pieces);
         Ok(model)
     }
 
@@ -147,6 +152,11 @@ impl Model {
     /// 1 if a triangle's corners run anticlockwise from outside, and −1 if a mirror has turned them.
     pub(crate) fn winding(&self, triangle: usize) -> f32 {
         self.windings[self.rig.owners[triangle] as usize]
+    }
+
+    /// A number that a triangle shares with all that are connected to it.
+    pub(crate) fn piece(&self, triangle: usize) -> u32 {
+        self.rig.pieces[self.rig.triangles[triangle][0] as usize]
     }
 
     pub(crate) fn surface(&self, triangle: usize) -> Surface<'_> {

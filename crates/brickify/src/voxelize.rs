@@ -5,6 +5,7 @@ mod flood;
 mod interior;
 mod lattice;
 mod scatter;
+mod tally;
 
 pub(crate) use interior::{near_air, spread_colors};
 
@@ -18,6 +19,8 @@ use rayon::prelude::*;
 
 /// The layers that one thread samples at a time.
 const SLAB_HEIGHT: i32 = 8;
+/// For `Scatter`: 32 from each cell of a cube of 512.
+const MOST_RAYS: u64 = 1 << 32;
 
 /// Which rays are cast at the model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
@@ -109,6 +112,10 @@ pub fn voxelize(
 ) -> Result<Voxels> {
     settings.check()?;
     let region = grid.cells_over(model.bounds())?;
+    if let Sampling::Scatter { rays, .. } = settings.sampling {
+        let all = region.volume() as u64 * u64::from(rays);
+        require(all <= MOST_RAYS, "cells × rays", format_args!("at most {MOST_RAYS}"), all)?;
+    }
     let (surface, mut colors) = sample_surface(model, grid, region, settings, progress)?;
 
     let inside = match settings.sampling {

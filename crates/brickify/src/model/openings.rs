@@ -1,12 +1,11 @@
 //! Finds the holes in a mesh, and tells accidents, which are capped, from a cup's mouth.
 
 use super::Model;
+use super::weld::Welded;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use rayon::prelude::*;
 
-/// Vertices closer than this share of the model's size are one.
-const WELD: f32 = 4e-6;
 /// A hole smaller than this share of its piece's surface is an accident.
 const SMALL_HOLE: f32 = 0.04;
 /// An opening is plugged if this share of it has more of the model on both sides.
@@ -27,27 +26,21 @@ fn area_vector([a, b, c]: [Vec3; 3]) -> Vec3 {
 }
 
 /// The loops that the fill must not pass: small holes, open bases, and those plugged by other parts.
-pub(super) fn to_cap(model: &Model) -> Vec<Vec<u32>> {
-    let triangles = welded(model);
-    let mut loops = boundary_loops(&triangles);
+pub(super) fn to_cap(model: &Model, Welded { triangles, pieces }: &Welded) -> Vec<Vec<u32>> {
+    let mut loops = boundary_loops(triangles);
     if loops.is_empty() {
         return loops;
     }
-    let mut pieces = crate::union_find::UnionFind::new(model.positions.len());
-    for &[a, b, c] in &triangles {
-        pieces.join(a, b);
-        pieces.join(a, c);
-    }
     let mut areas = vec![0.0; model.positions.len()];
-    for triangle in &triangles {
-        areas[pieces.root(triangle[0]) as usize] +=
+    for triangle in triangles {
+        areas[pieces[triangle[0] as usize] as usize] +=
             area_vector(triangle.map(|vertex| model.positions[vertex as usize])).length();
     }
     let [min, max] = model.bounds;
     loops.retain(|opening| {
         let cap = fan(opening, &model.positions);
         let area: f32 = cap.clone().map(|triangle| area_vector(triangle).length()).sum();
-        let surface = areas[pieces.root(opening[0]) as usize];
+        let surface = areas[pieces[opening[0] as usize] as usize];
         // A sheet is its own cap, and holds nothing.
         let is_sheet = surface < 1.05 * area;
         let is_base = opening
@@ -56,19 +49,6 @@ pub(super) fn to_cap(model: &Model) -> Vec<Vec<u32>> {
         !is_sheet && (area < SMALL_HOLE * surface || is_base || is_plugged(model, cap, area))
     });
     loops
-}
-
-/// The triangles, with each vertex replaced by the first at its place.
-fn welded(model: &Model) -> Vec<[u32; 3]> {
-    let [min, max] = model.bounds;
-    let scale = (WELD * (max - min).max_element()).recip();
-    let mut firsts = HashMap::with_capacity(model.positions.len());
-    let places = model.positions.iter().map(|&point| ((point - min) * scale + 0.37).as_ivec3());
-    let same: Vec<u32> =
-        places.zip(0..).map(|(place, vertex)| *firsts.entry(place).or_insert(vertex)).collect();
-    let triangles =
-        model.triangles().iter().map(|triangle| triangle.map(|vertex| same[vertex as usize]));
-    triangles.filter(|&[a, b, c]| a != b && b != c && c != a).collect()
 }
 
 /// Chains the edges that an odd number of triangles share, whichever way those face.

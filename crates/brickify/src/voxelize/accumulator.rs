@@ -1,11 +1,12 @@
 use super::Blend;
+use super::tally::{Patch, layered};
 use crate::model::Sample;
 use crate::volume::Bits;
-use crate::{Finish, Plastic, Region, Rgb};
+use crate::{Plastic, Region, Rgb};
 use bevy::prelude::*;
 
-/// Linear colours closer than this count as one when finding the dominant.
-const SAME_COLOR: f32 = 0.08;
+/// Past this many pieces in a cell, the rest count as one, as each is compared with every other.
+const MOST_LAYERS: u32 = 8;
 
 /// Collects the ray hits in one slab of the grid. Hits outside it are dropped.
 pub(super) struct Accumulator {
@@ -13,20 +14,25 @@ pub(super) struct Accumulator {
     /// Off for a model of one colour, which needs only the marks.
     pub wants_color: bool,
     pub slab: Region,
+    /// The piece of the model that the next hits are on, and its unit normal there.
+    pub facing: (u32, Vec3),
     marks: Bits,
-    /// For each cell of the slab, one more than its index in `cells`, or 0.
+    /// For each cell of the slab, one more than the index of its latest layer, or 0.
     places: Vec<u32>,
-    cells: Vec<Tally>,
+    layers: Vec<Layer>,
 }
 
-struct Tally {
+struct Layer {
     cell: IVec3,
-    /// The weighted sum of colours, and of the weights.
-    sum: Vec4,
-    /// The weight of each finish.
-    finishes: [f32; 3],
-    /// For `Dominant`: by how much the colour in `sum` outweighs all others.
-    lead: f32,
+    piece: u32,
+    patch: Patch,
+    /// The cell's entry in `places` before this layer.
+    earlier: u32,
+}
+
+#[inline]
+fn layer_at(layers: &[Layer], place: u32) -> Option<&Layer> {
+    layers.get((place as usize).wrapping_sub(1))
 }
 
 impl Accumulator {
@@ -35,9 +41,10 @@ impl Accumulator {
             blend,
             wants_color,
             slab: default(),
+            facing: default(),
             marks: default(),
             places: Vec::new(),
-            cells: Vec::new(),
+            layers: Vec::new(),
         }
     }
 
@@ -67,43 +74,46 @@ impl Accumulator {
         let Some(index) = self.slab.index(cell).filter(|_| self.wants_color) else {
             return self.marks.set(cell, true);
         };
-        if self.places[index] == 0 {
-            self.marks.set(cell, true);
-            self.cells.push(Tally { cell, sum: Vec4::ZERO, finishes: [0.0; 3], lead: 0.0 });
-            self.places[index] = self.cells.len() as u32;
+        let ((piece, normal), latest) = (self.facing, self.places[index]);
+        let (mut place, mut depth) = (latest, 0);
+        while let Some(layer) = layer_at(&self.layers, place)
+            && layer.piece != piece
+            && depth + 1 < MOST_LAYERS
+        {
+            (place, depth) = (layer.earlier, depth + 1);
         }
-        let tally = &mut self.cells[self.places[index] as usize - 1];
+        if place == 0 {
+            self.marks.set(cell, true);
+            self.layers.push(Layer { cell, piece, earlier: latest, patch: default() });
+            place = self.layers.len() as u32;
+            self.places[index] = place;
+        }
+        let patch = &mut self.layers[place as usize - 1].patch;
+        let offset = point - (cell.as_vec3() + 0.5);
         let weight = match self.blend {
-            Blend::Weighted => area * (-6.0 * point.distance_squared(cell.as_vec3() + 0.5)).exp(),
+            Blend::Weighted => area * (-6.0 * offset.length_squared()).exp(),
             Blend::Mean | Blend::Dominant => area,
         };
-        tally.finishes[sample.finish as usize] += weight;
-        // A majority vote that needs one counter: unlike colours cancel out.
-        if self.blend == Blend::Dominant {
-            let agrees = (tally.sum.xyz() - sample.linear * tally.sum.w).abs().max_element()
-                <= SAME_COLOR * tally.sum.w;
-            tally.lead += if agrees { weight } else { -weight };
-            match (agrees, tally.lead < 0.0) {
-                (true, _) => {}
-                (false, true) => (tally.sum, tally.lead) = (Vec4::ZERO, -tally.lead),
-                (false, false) => return,
-            }
-        }
-        tally.sum += sample.linear.extend(1.0) * weight;
+        patch.tally.add(self.blend, weight, sample);
+        patch.area += area;
+        patch.place += offset * area;
+        patch.normal += normal * area;
     }
 
     pub fn finish(&mut self) -> (Bits, Vec<(IVec3, Plastic)>) {
-        let colors = self.cells.drain(..).map(
-            |Tally { cell, sum, finishes: [solid, glass, glow], .. }| {
-                self.slab.index(cell).into_iter().for_each(|index| self.places[index] = 0);
-                let finish = match solid.max(glass).max(glow) {
-                    most if most == solid => Finish::Solid,
-                    most if most == glass => Finish::Glass,
-                    _ => Finish::Glow,
-                };
-                (cell, Plastic { rgb: Rgb::from_linear(sum.xyz() / sum.w), finish })
-            },
-        );
-        (std::mem::take(&mut self.marks), colors.collect())
+        let layer_at = |place: u32| layer_at(&self.layers, place);
+        let colors = self.layers.iter().filter_map(|first| {
+            let latest = layer_at(std::mem::take(&mut self.places[self.slab.index(first.cell)?]))?;
+            let Sample { linear, finish } = if latest.earlier == 0 {
+                latest.patch.tally.result()
+            } else {
+                let layers = std::iter::successors(Some(latest), |layer| layer_at(layer.earlier));
+                layered(self.blend, layers.map(|layer| &layer.patch))
+            };
+            Some((first.cell, Plastic { rgb: Rgb::from_linear(linear), finish }))
+        });
+        let colors = colors.collect();
+        self.layers.clear();
+        (std::mem::take(&mut self.marks), colors)
     }
 }

@@ -66,6 +66,8 @@ impl<'a> Lattice<'a> {
             };
             if accumulator.wants_color {
                 let surface = self.model.surface(index as usize);
+                accumulator.facing =
+                    (self.model.piece(index as usize), triangle.normal.normalize_or_zero());
                 triangle.color(&surface, accumulator);
                 triangle.touch(|cell, weights| accumulator.touch(cell, || surface.sample(weights)));
             } else {
@@ -181,7 +183,7 @@ impl Triangle {
         for axis in 0..3 {
             let [first, second] = across(axis);
             if spread[first] > 0 && spread[second] > 0 {
-                self.cast(axis, 1.0, 0.0, |point, weights| {
+                self.cast(axis, 1.0, [0.0; 2], |point, weights| {
                     let cell = point.as_ivec3() + self.offset;
                     let steps = [
                         IVec3::ZERO,
@@ -214,7 +216,10 @@ impl Triangle {
         if rays < 1.0 {
             add(self.corners.iter().sum::<Vec3>() / 3.0, Vec3::splat(1.0 / 3.0), area);
         } else {
-            self.cast(axis, per_side, 0.5, |point, weights| add(point, weights, area / rays));
+            // Rays through the very middles would run along the diagonals of squares, and hit twice.
+            self.cast(axis, per_side, [0.5, 0.487], |point, weights| {
+                add(point, weights, area / rays)
+            });
         }
     }
 
@@ -250,7 +255,7 @@ impl Triangle {
 
     /// Casts the rays along `axis` that pass at `(n + phase) / per_cell` on the other two.
     #[inline]
-    fn cast(&self, axis: usize, per_cell: f32, phase: f32, mut hit: impl FnMut(Vec3, Vec3)) {
+    fn cast(&self, axis: usize, per_cell: f32, phases: [f32; 2], mut hit: impl FnMut(Vec3, Vec3)) {
         let [a, b, c] = self.corners;
         let mut outline = SmallVec::<[Vec3; 6]>::new();
         for (from, to) in [(a, b), (b, c), (c, a)] {
@@ -261,13 +266,13 @@ impl Triangle {
         let (low, high) = outline
             .iter()
             .fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point), high.max(point)));
-        let lines = |low: f32, high: f32| {
+        let lines = |low: f32, high: f32, phase: f32| {
             (low * per_cell - phase + 0.999) as i32..(high * per_cell - phase + 1.001) as i32
         };
         let [rows, columns] = across(axis);
         let mut origin = a.min(b).min(c) - 1.0;
-        for row in lines(low[rows], high[rows]) {
-            origin[rows] = (row as f32 + phase) / per_cell;
+        for row in lines(low[rows], high[rows], phases[0]) {
+            origin[rows] = (row as f32 + phases[0]) / per_cell;
             let (mut left, mut right, mut from) = (f32::MAX, 0.0, outline[outline.len() - 1]);
             for &to in &outline {
                 let share = (origin[rows] - from[rows]) / (to[rows] - from[rows]);
@@ -277,8 +282,8 @@ impl Triangle {
                 }
                 from = to;
             }
-            for column in lines(left, right) {
-                origin[columns] = (column as f32 + phase) / per_cell;
+            for column in lines(left, right, phases[1]) {
+                origin[columns] = (column as f32 + phases[1]) / per_cell;
                 if let Some((_, weights)) = local_ray_intersection_with_triangle(
                     a,
                     b,

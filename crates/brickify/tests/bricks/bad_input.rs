@@ -103,6 +103,14 @@ fn settings_past_their_limits_are_refused_and_can_be_mended() {
             Brickify { sampling: Sampling::Scatter { rays: 0, seed: 0 }, ..default() },
             "the number of rays",
         ),
+        (
+            Brickify { sampling: Sampling::Scatter { rays: 1000, seed: 0 }, ..Brickify::new(500) },
+            "cells × rays",
+        ),
+        (
+            Brickify { fill: Fill::Solid, ..Brickify::new(220).with_style(BuiltIn::Cubes) },
+            "at least 10648000 bricks",
+        ),
         (Brickify { palette: Palette::Best(0), ..default() }, "the number of colours"),
     ];
     for (settings, cause) in cases {

@@ -139,6 +139,25 @@ fn the_three_blends_weigh_a_stripe_at_a_cells_edge_differently() {
     assert_eq!(red_share(Blend::Dominant), 0.0);
 }
 
+#[test]
+fn a_label_hides_what_it_lies_on_and_a_neighbour_does_not() {
+    let strip = |from: f32, to: f32, z: f32, rgb: Rgb| {
+        let place = vec3(from.midpoint(to), 0.0, z);
+        let mesh = Mesh::from(Rectangle::new(to - from, 4.0)).translated_by(place);
+        ModelPart::new(mesh, Color::from(rgb).into())
+    };
+    let red_shares = |parts| {
+        let voxels = cubes(&Model::new(parts).unwrap(), 4, default());
+        [0, 1, 2, 3].map(|x| Color::from(voxels.get(ivec3(x, 1, 0)).unwrap().rgb).to_linear().red)
+    };
+    let (board, label) = (strip(0.0, 4.0, 0.0, BLUE), strip(0.0, 1.5, 0.02, RED));
+    let beside = strip(1.5, 4.0, 0.0, BLUE);
+    for parts in [[&board, &label], [&label, &board], [&label, &beside]] {
+        let shares = Vec4::from(red_shares(parts.map(Clone::clone).into()));
+        assert!(shares.abs_diff_eq(vec4(1.0, 0.5, 0.0, 0.0), 0.03), "{shares}");
+    }
+}
+
 /// A cube that is red on the left and blue on the right.
 fn two_tone() -> Model {
     let half = |x: f32, rgb: Rgb| {
