@@ -121,8 +121,8 @@ fn switch(
 fn report(bricks: Single<&Bricks, Changed<Bricks>>, mut status: ResMut<Status>) {
     let timings = bricks.timings();
     **status = format!(
-        "{} bricks, rebuilt in {:.1?}",
+        "{} bricks, rebuilt in {:.1} ms",
         bricks.layout().len(),
-        timings.voxelize + timings.layout
+        1e3 * (timings.voxelize + timings.layout).as_secs_f32()
     );
 }

@@ -47,7 +47,7 @@ fn main() -> AppExit {
         (uvec2(1600, 560), vec3(0.0, 3.2, DISTANCE))
     };
     showcase::app("bricks", window, CONTROLS, &arguments.screenshot)
-        .add_plugins(studio::plugin(eye, Vec3::Y * 0.42, if arguments.alone { 1.35 } else { 1.66 }))
+        .add_plugins(studio::plugin(eye, Vec3::Y * 0.37, if arguments.alone { 1.45 } else { 1.66 }))
         .insert_resource(arguments)
         .insert_resource(SceneComplete(false))
         .add_systems(Startup, spawn)
@@ -108,11 +108,12 @@ fn arrange(
     let (style, time) =
         (layout.rules().to_style().name, timings.voxelize + timings.proxy + timings.layout);
     **status = format!(
-        "{style} at size {}: {} voxels, {} bricks, {fillers}% fillers, {} loose, built in {time:.1?}",
+        "{style} at size {}: {} voxels, {} bricks, {fillers}% fillers, {} loose, built in {:.1} ms",
         arguments.size,
         done.voxels,
         done.bricks,
-        layout.loose_count()
+        layout.loose_count(),
+        1e3 * time.as_secs_f32()
     );
 }
 

@@ -13,7 +13,10 @@ const BACKDROP: Color = Color::srgb(0.74, 0.78, 0.84);
 pub fn plugin(eye: Vec3, focus: Vec3, height: f32) -> impl Plugin {
     move |app: &mut App| {
         app.add_plugins((BrickifyPlugin, PanOrbitCameraPlugin))
-            .insert_resource(ClearColor(BACKDROP))
+            // The tonemapper takes this much off the fog, and leaves the sky alone.
+            .insert_resource(ClearColor(
+                (BACKDROP.to_linear() - LinearRgba::gray(0.04).with_alpha(0.0)).into(),
+            ))
             .insert_resource(GlobalAmbientLight {
                 color: Color::srgb(0.9, 0.94, 1.0),
                 brightness: 420.0,

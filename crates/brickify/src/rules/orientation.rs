@@ -19,7 +19,7 @@ impl Orientation {
                 .map(move |x| [x, y, x.cross(y)])
         });
         let turns = turns.take(match rotations {
-            Rotations::None => 1,
+            Rotations::AsWritten => 1,
             Rotations::Upright => 4,
             Rotations::All => 24,
         });

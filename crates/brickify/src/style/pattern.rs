@@ -75,8 +75,8 @@ pub enum Shape {
 /// Which turns of a pattern are tried.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rotations {
-    /// Only as it is written.
-    None,
+    /// No turn at all.
+    AsWritten,
     /// The four about the vertical axis.
     #[default]
     Upright,

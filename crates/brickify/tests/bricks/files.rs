@@ -17,7 +17,7 @@ fn what_is_written_reads_back_equal() {
         name,
         shape,
         studs: false,
-        rotations: Rotations::None,
+        rotations: Rotations::AsWritten,
         mirror: true,
         stride: [2, 1, 3],
         offset: [-1, 0, 1],

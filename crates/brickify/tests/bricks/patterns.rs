@@ -14,7 +14,7 @@ fn turns(pattern: &Pattern) -> Vec<Cells> {
     let (spin, tip, flip): (fn(IVec3) -> IVec3, fn(IVec3) -> IVec3, fn(IVec3) -> IVec3) =
         (|at| ivec3(at.z, at.y, -at.x), |at| ivec3(-at.y, at.x, at.z), |at| at.with_x(-at.x));
     let moves = [
-        (spin, pattern.rotations != Rotations::None),
+        (spin, pattern.rotations != Rotations::AsWritten),
         (tip, pattern.rotations == Rotations::All),
         (flip, pattern.mirror),
     ];
@@ -96,7 +96,7 @@ fn random_pattern(random: &mut Rng, may_rest_on_bricks: bool) -> Pattern {
         ];
         let layers = Layers::from_fn(size, |_| random.choice(symbols).unwrap());
         let rotations =
-            random.choice([Rotations::None, Rotations::Upright, Rotations::All]).unwrap();
+            random.choice([Rotations::AsWritten, Rotations::Upright, Rotations::All]).unwrap();
         let pattern = Pattern {
             layers,
             rotations,

@@ -95,7 +95,7 @@ pub(super) fn pattern(editor: &mut Editor, ui: &mut Ui) {
                     "Rotations",
                     &mut pattern.rotations,
                     &[
-                        ("only as painted", Rotations::None),
+                        ("only as painted", Rotations::AsWritten),
                         ("four upright", Rotations::Upright),
                         ("all 24", Rotations::All),
                     ],
