@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use brickify::*;
 use divan::Bencher;
 use showcase::windowless;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -57,7 +58,9 @@ impl Game {
             AssetPlugin { watch_for_changes_override: Some(false), ..default() },
             BrickifyPlugin,
         ));
-        app.insert_resource(SpawnBudget(Duration::MAX)).init_resource::<Finished>();
+        app.insert_resource(SpawnBudget(Duration::MAX))
+            .insert_resource(SpareCore(false))
+            .init_resource::<Finished>();
         app.add_observer(|_: On<Brickified>, mut finished: ResMut<Finished>| finished.0 = true);
         let mesh = Mesh3d(app.world_mut().add_asset(mesh));
         let mut game = Self { model: app.world_mut().spawn(mesh).id(), app };
@@ -187,9 +190,13 @@ fn brush_stroke(bencher: Bencher, (size, extra): (u32, usize)) {
     });
 }
 
-/// From a pose of the fox at size 64 until its entities show it, with two of Bevy's own frames.
-#[divan::bench(sample_count = 60)]
-fn animation_frame(bencher: Bencher) {
+/// When the plugin's systems last began and ended.
+#[derive(Resource)]
+struct Stamps([Instant; 2]);
+
+/// Prints the time from a pose of the fox at size 64 until its entities show it.
+#[divan::bench(sample_count = 1, sample_size = 1)]
+fn animation_frame() {
     let mut game = Game::load("Fox.glb");
     game.build(Brickify::new(64));
     let world = game.app.world_mut();
@@ -207,20 +214,26 @@ fn animation_frame(bencher: Bencher) {
     world.entity_mut(entity).insert(graph);
     // Poses are taken on every other frame, so that one is not built while the last is shown.
     world.entity_mut(game.model).insert(Animated { rate: Some(30.0) });
-    bencher.bench_local(|| {
-        while game.app.world().get::<BrickifyProgress>(game.model).is_none() {
+    let stamp = |index: usize| move |mut stamps: ResMut<Stamps>| stamps.0[index] = Instant::now();
+    let stamps = (
+        stamp(0).after(bevy::app::AnimationSystems).before(BrickifySystems::Build),
+        stamp(1).after(BrickifySystems::Show),
+    );
+    game.app.insert_resource(Stamps([Instant::now(); 2])).add_systems(PostUpdate, stamps);
+    let progress = |game: &Game| game.app.world().get(game.model).map(BrickifyProgress::fraction);
+    let mut times = [(); 200].map(|()| {
+        while progress(&game).is_none() {
             game.frame();
         }
-        while game
-            .app
-            .world()
-            .get::<BrickifyProgress>(game.model)
-            .is_some_and(|progress| progress.fraction() < 1.0)
-        {
+        let posed = game.app.world().resource::<Stamps>().0[0];
+        while progress(&game).is_some_and(|done| done < 1.0) {
             std::thread::sleep(Duration::from_micros(50));
         }
-        game.frame()
+        game.frame();
+        game.app.world().resource::<Stamps>().0[1] - posed
     });
+    times.sort();
+    eprintln!("\npose to entities: median {:.1?}, 90th percentile {:.1?}", times[100], times[180]);
 }
 
 /// A carve of radius 4 at a new place each time: voxels, bricks, proxy, colliders and entities.

@@ -31,7 +31,7 @@ pub use breaking::{Breakable, BricksBroke, Shatter};
 pub use bricks::{Brick, Bricks};
 pub use debris::{Debris, DebrisBudget};
 pub use events::{Brickified, BrickifyFailed};
-pub use job::BrickifyProgress;
+pub use job::{BrickifyProgress, SpareCore};
 #[cfg(feature = "model_files")]
 pub use model_file::ModelFile;
 pub use picking::BrickQuery;
@@ -72,6 +72,7 @@ impl Plugin for BrickifyPlugin {
             .init_asset::<Build>()
             .add_plugins(loaders::plugin)
             .init_resource::<SpawnBudget>()
+            .init_resource::<SpareCore>()
             .init_resource::<DebrisBudget>()
             .init_resource::<recipes::CompiledStyles>()
             .init_resource::<start::SharedJobs>()

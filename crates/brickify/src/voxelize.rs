@@ -17,8 +17,6 @@ use accumulator::Accumulator;
 use bevy::prelude::*;
 use rayon::prelude::*;
 
-/// The layers that one thread samples at a time.
-const SLAB_HEIGHT: i32 = 8;
 /// For `Scatter`: 32 from each cell of a cube of 512.
 const MOST_RAYS: u64 = 1 << 32;
 
@@ -148,15 +146,17 @@ fn sample_surface(
     progress: &Progress,
 ) -> Result<(Bits, Chunks<Plastic>)> {
     let plain = model.plain_color();
+    // A low model gets thin slabs, so that there are enough to share among threads.
+    let slab_height = (region.size().y / 6).clamp(2, 8);
     let slabs: Vec<_> = (region.min.y..region.max.y)
-        .step_by(SLAB_HEIGHT as usize)
+        .step_by(slab_height as usize)
         .map(|y| Region {
             min: region.min.with_y(y),
-            max: region.max.with_y((y + SLAB_HEIGHT).min(region.max.y)),
+            max: region.max.with_y((y + slab_height).min(region.max.y)),
         })
         .collect();
     let lattice = (settings.sampling == Sampling::Lattice)
-        .then(|| lattice::Lattice::new(model, grid, region));
+        .then(|| lattice::Lattice::new(model, grid, region, slab_height as usize));
     let done = std::sync::atomic::AtomicUsize::new(0);
     let sampled = slabs.par_iter().enumerate().map_init(
         || Accumulator::new(settings.blend, plain.is_none()),

@@ -9,7 +9,7 @@ use bevy::render::RenderPlugin;
 use bevy::render::settings::WgpuSettings;
 use brickify::{
     Brickified, BrickifyError, BrickifyFailed, BrickifyPlugin, BrickifyProgress, Bricks, Build,
-    ModelFile, Voxels,
+    ModelFile, SpareCore, Voxels,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 use std::time::{Duration, Instant};
@@ -94,7 +94,8 @@ fn app() -> App {
             bevy::gltf::GltfPlugin::default(),
             bevy::pbr::PbrPlugin::default(),
         ))
-        .add_plugins((bevy::animation::AnimationPlugin, BrickifyPlugin));
+        .add_plugins((bevy::animation::AnimationPlugin, BrickifyPlugin))
+        .insert_resource(SpareCore(false));
     app.finish();
     app.cleanup();
     app

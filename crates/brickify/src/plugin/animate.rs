@@ -1,4 +1,4 @@
-use super::job::{BrickifyProgress, Job, Purpose};
+use super::job::{BrickifyProgress, Job, Purpose, SpareCore};
 use super::source::Sources;
 use super::start::Work;
 use crate::{Bricks, Pose, Voxels};
@@ -49,9 +49,15 @@ pub(super) fn start_frame(
             last.built = Some((bricks.build_count, poses.clone()));
             let (model, settings, previous) =
                 (model.clone(), recipe.voxels, bricks.to_build(voxels));
-            let job = Job::spawn(bricks.presentation, &sources.meshes, move |progress| {
-                Ok((previous.reposed(&model.posed(&poses)?, settings, progress)?, None))
-            });
+            // A pose is soon done and is wanted at once, so it gets every core.
+            let job = Job::spawn(
+                bricks.presentation,
+                &sources.meshes,
+                SpareCore(false),
+                move |progress| {
+                    Ok((previous.reposed(&model.posed(&poses)?, settings, progress)?, None))
+                },
+            );
             commands.entity(entity).try_insert(BrickifyProgress { job, purpose: Purpose::Frame });
         }
     }

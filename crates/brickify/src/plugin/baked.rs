@@ -1,5 +1,5 @@
 use super::events::fail;
-use super::job::{BrickifyProgress, Job, Presentation, Purpose};
+use super::job::{BrickifyProgress, Job, Presentation, Purpose, SpareCore};
 use super::recipes::{Hold, Watched, loaded};
 use crate::{Build, Draw};
 use bevy::ecs::entity::EntityHashSet;
@@ -30,6 +30,7 @@ pub(super) fn start(
     mut commands: Commands,
     entities: Query<(Entity, Ref<BakedBricks>)>,
     (builds, meshes, server): (Res<Assets<Build>>, Res<Assets<Mesh>>, Res<AssetServer>),
+    spare_core: Res<SpareCore>,
     mut events: MessageReader<AssetEvent<Build>>,
     mut waiting: Local<EntityHashSet>,
 ) {
@@ -49,7 +50,9 @@ pub(super) fn start(
                     (build.clone(), Presentation { draw: baked.draw, collider: baked.collider });
                 let job = jobs
                     .entry((baked.build.id(), baked.draw as u8, baked.collider))
-                    .or_insert_with(|| Job::spawn(presentation, &meshes, |_| Ok((build, None))));
+                    .or_insert_with(|| {
+                        Job::spawn(presentation, &meshes, *spare_core, |_| Ok((build, None)))
+                    });
                 commands
                     .entity(entity)
                     .try_insert(BrickifyProgress { job: job.clone(), purpose: Purpose::Build });

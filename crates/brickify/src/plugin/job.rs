@@ -6,13 +6,31 @@ use crate::{BrickifyError, Build, Draw, Model, Progress};
 use bevy::asset::AssetHandleProvider;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::Collider;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{Arc, Mutex, OnceLock};
+
+/// Whether builds keep off one of the machine's cores, so that they do not make frames stutter.
+/// On by default. A tool that has no frames to draw can switch it off.
+#[derive(Resource, Clone, Copy, Debug, Reflect)]
+#[reflect(Resource, Default)]
+pub struct SpareCore(pub bool);
+
+impl Default for SpareCore {
+    fn default() -> Self {
+        Self(true)
+    }
+}
 
 /// Our own threads, so that a long build never holds up a game's use of rayon within a frame.
-static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    let builder = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("brickify {index}"));
-    builder.build().expect("the system lets threads be started")
-});
+fn pool(SpareCore(spares): SpareCore) -> &'static ThreadPool {
+    static POOLS: [OnceLock<ThreadPool>; 2] = [const { OnceLock::new() }; 2];
+    POOLS[usize::from(spares)].get_or_init(|| {
+        let builder = ThreadPoolBuilder::new()
+            .num_threads((rayon::current_num_threads() - usize::from(spares)).max(1))
+            .thread_name(|index| format!("brickify {index}"));
+        builder.build().expect("the system lets threads be started")
+    })
+}
 
 /// What a build is to be given as.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,11 +80,12 @@ impl Job {
     pub fn spawn(
         presentation: Presentation,
         meshes: &Assets<Mesh>,
+        spare_core: SpareCore,
         work: impl FnOnce(&Progress) -> Result<(Build, Option<Arc<Model>>)> + Send + 'static,
     ) -> Arc<Self> {
         let (job, handles) = (Self(default()), meshes.get_handle_provider());
         let shared = job.0.clone();
-        POOL.spawn(move || {
+        pool(spare_core).spawn(move || {
             let built = if shared.progress.is_cancelled() {
                 Err(BrickifyError::Cancelled)
             } else {

@@ -2,7 +2,7 @@
 
 use super::events::fail;
 use super::finish::Replaced;
-use super::job::{BrickifyProgress, Job, Presentation, Purpose};
+use super::job::{BrickifyProgress, Job, Presentation, Purpose, SpareCore};
 use super::recipes::{Hold, Recipes, Watched};
 use super::source::{PartKey, Sources};
 use crate::pipeline::timed;
@@ -77,6 +77,7 @@ pub(super) fn start(
     sources: Sources,
     mut recipes: Recipes,
     mut shared: ResMut<SharedJobs>,
+    spare_core: Res<SpareCore>,
 ) {
     for (entity, settings, mut work, (voxels, has_bricks), (collider, replaced)) in &mut entities {
         if work.stale == Stale::Nothing {
@@ -85,7 +86,7 @@ pub(super) fn start(
         work.has_own_voxels |= voxels.is_some() && !has_bricks;
         let collider = replaced.map_or(collider, |replaced| replaced.collider.as_ref());
         match order(
-            Request { entity, settings, voxels, collider },
+            Request { entity, settings, voxels, collider, spare_core: *spare_core },
             &mut work,
             &sources,
             &mut recipes,
@@ -114,6 +115,7 @@ struct Request<'a> {
     settings: &'a Brickify,
     voxels: Option<&'a Voxels>,
     collider: Option<&'a Collider>,
+    spare_core: SpareCore,
 }
 
 /// Starts or joins a job, unless the last order still stands.
@@ -153,7 +155,7 @@ fn order(
     let (job, purpose) = if let Some(voxels) = request.voxels.filter(|_| keeps_voxels).cloned() {
         let (model, purpose) = (work.model.clone(), Purpose::Relay(voxels.data.revision));
         (
-            Job::spawn(presentation, &sources.meshes, move |progress| {
+            Job::spawn(presentation, &sources.meshes, request.spare_core, move |progress| {
                 Ok((Build::from_voxels(voxels, &recipe, progress)?, model))
             }),
             purpose,
@@ -162,7 +164,7 @@ fn order(
         (job, Purpose::Build)
     } else {
         let read = reader(&request, work, sources)?;
-        let job = Job::spawn(presentation, &sources.meshes, move |progress| {
+        let job = Job::spawn(presentation, &sources.meshes, request.spare_core, move |progress| {
             let (model, time) = timed(read);
             let (model, mut build) = model.and_then(|model| {
                 Build::new(&model, &recipe, progress).map(|build| (model, build))

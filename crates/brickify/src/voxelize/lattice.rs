@@ -5,7 +5,6 @@
 //! each hit marking the four cells around it. That finds exactly the cells that it touches, however
 //! thin it is. Finer rays, along the axis that it faces, then bring the colours.
 
-use super::SLAB_HEIGHT;
 use super::accumulator::Accumulator;
 use crate::model::Surface;
 use crate::volume::Bits;
@@ -29,15 +28,15 @@ pub(super) struct Lattice<'a> {
 }
 
 impl<'a> Lattice<'a> {
-    pub fn new(model: &'a Model, grid: Grid, region: Region) -> Self {
+    pub fn new(model: &'a Model, grid: Grid, region: Region, slab_height: usize) -> Self {
         let points: Vec<_> = model
             .positions
             .iter()
             .map(|&point| grid.to_cells(point) - region.min.as_vec3())
             .collect();
-        let mut slabs = vec![Vec::new(); (region.size().y as usize).div_ceil(SLAB_HEIGHT as usize)];
+        let mut slabs = vec![Vec::new(); (region.size().y as usize).div_ceil(slab_height)];
         let last = slabs.len() - 1;
-        let slab_at = |y: f32| (y as usize / SLAB_HEIGHT as usize).min(last);
+        let slab_at = |y: f32| (y as usize / slab_height).min(last);
         for (triangle, index) in model.triangles().iter().zip(0..) {
             let heights = Vec3::from(triangle.map(|vertex| points[vertex as usize].y));
             let (low, high) = (

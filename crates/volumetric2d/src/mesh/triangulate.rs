@@ -88,6 +88,10 @@ impl Triangles {
         };
         let is_lamp = projection == Projection::Radial;
         let is_ring = is_lamp && sight.source.cone.is_none();
+        if is_ring && sight.pieces.len() == columns.len() && sight.source.softness == 0.0 {
+            self.add_fan(sight, f32::from(light));
+            return self.paint(look);
+        }
         let mut stops = std::mem::take(&mut self.stops);
         let [mut right, mut left] = stops.each_mut();
         right.find(sight, first.from, [is_ring.then_some(last), Some(first)]);
@@ -115,6 +119,42 @@ impl Triangles {
         }
         self.paint(look);
         self.stops = stops;
+    }
+
+    /// The same, more quickly, for a lamp whose columns are each one piece of one look.
+    fn add_fan(&mut self, sight: &Sight, light: f32) {
+        let (places, indices) = (&mut self.places, &mut self.indices);
+        let mut vertex = |point: DVec2| {
+            places.push([point.x as f32, point.y as f32, 0.0, light]);
+            places.len() as u32 - 1
+        };
+        let centre = vertex(DVec2::ZERO);
+        // Where the columns before and after a ray end on it, and the nearer of the two.
+        let mut stops = |direction: f64, pieces: [&Piece; 2]| {
+            let ray = Projection::Radial.ray(direction);
+            let [before, after] = pieces.map(|piece| piece.far.nearness(ray));
+            let first = vertex(ray / before);
+            let is_apart = (before - after).abs() > SAME_POINT * after;
+            let second = if is_apart { vertex(ray / after) } else { first };
+            [first, second, if before > after { first } else { second }]
+        };
+        let pieces = &sight.pieces;
+        let seam = stops(0.0, [&pieces[pieces.len() - 1], &pieces[0]]);
+        let [_, mut far_right, mut near_right] = seam;
+        for (index, column) in sight.columns.iter().enumerate() {
+            let [far_left, next, near_left] = match pieces.get(index + 1) {
+                Some(after) => stops(column.to, [&pieces[index], after]),
+                None => seam,
+            };
+            indices.extend_from_slice(&[centre, near_right, near_left]);
+            if far_right != near_right {
+                indices.extend_from_slice(&[near_right, far_right, near_left]);
+            }
+            if far_left != near_left {
+                indices.extend_from_slice(&[far_right, far_left, near_left]);
+            }
+            (far_right, near_right) = (next, near_left);
+        }
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use super::Stage;
 use crate::{Assembly, Brick, BrickId, BrickMesh, Region};
+use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::NoAutoAabb;
 use bevy::prelude::*;
 use std::sync::Arc;
@@ -10,6 +11,12 @@ use std::sync::Arc;
 const GROUP_SIZE: usize = 256;
 /// How many bricks are shown between looks at the clock.
 const BATCH: usize = 32;
+
+type BrickBundle = (
+    Brick,
+    ((Mesh3d, Aabb), MeshMaterial3d<StandardMaterial>, Transform, Visibility, NoAutoAabb),
+    ChildOf,
+);
 
 #[derive(Default)]
 pub(super) struct BrickEntities {
@@ -58,7 +65,12 @@ impl BrickEntities {
             *self = default();
             return true;
         }
-        self.slots.resize(self.slots.len().max(stage.layout.ids().len()), None);
+        let count = self.slots.len().max(stage.layout.ids().len());
+        if self.cursor == Some(0) {
+            let more = count - self.slots.len();
+            self.slots.reserve(more);
+            stage.reserve::<BrickBundle>(world, more);
+        }
         let extent = assembly.map(|assembly| {
             (
                 assembly,
@@ -70,13 +82,13 @@ impl BrickEntities {
         });
         let mut urgent = std::mem::take(&mut self.urgent);
         if std::mem::take(&mut self.checks_all) {
-            urgent = (0..self.cursor.unwrap_or(self.slots.len()) as u32).map(BrickId).collect();
+            urgent = (0..self.cursor.unwrap_or(count) as u32).map(BrickId).collect();
         }
         urgent.into_iter().for_each(|id| self.show_brick(world, stage, id, extent));
         while let Some(first) = self.cursor {
-            let end = (first + BATCH).min(self.slots.len());
+            let end = (first + BATCH).min(count);
             (first..end).for_each(|id| self.show_brick(world, stage, BrickId(id as u32), extent));
-            self.cursor = (end < self.slots.len()).then_some(end);
+            self.cursor = (end < count).then_some(end);
             if !has_time() {
                 break;
             }
@@ -91,7 +103,8 @@ impl BrickEntities {
         id: BrickId,
         assembly: Option<(Assembly, Region)>,
     ) {
-        let (Some(slot), layout) = (self.slots.get_mut(id.index()), stage.layout) else { return };
+        self.slots.resize(self.slots.len().max(id.index() + 1), None);
+        let (slot, layout) = (&mut self.slots[id.index()], stage.layout);
         let new = layout.get(id).map(|laid| {
             let (transform, is_visible) = match assembly {
                 Some((assembly, extent)) => assembly
@@ -139,13 +152,9 @@ impl BrickEntities {
                     new.visibility(),
                     NoAutoAabb,
                 );
-                Some((
-                    stage.spawn(
-                        world,
-                        (new.brick, looks, ChildOf(self.groups[id.index() / GROUP_SIZE])),
-                    ),
-                    new,
-                ))
+                let bundle: BrickBundle =
+                    (new.brick, looks, ChildOf(self.groups[id.index() / GROUP_SIZE]));
+                Some((stage.spawn(world, bundle), new))
             }
             (old, None) => {
                 old.into_iter().for_each(|(entity, _)| _ = world.try_despawn(entity));
