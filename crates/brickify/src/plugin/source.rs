@@ -29,7 +29,6 @@ pub(super) struct PartKey {
 
 /// On an entity whose scene is not known yet: nothing while it may still come, or else why not.
 #[derive(Component)]
-#[cfg_attr(not(feature = "model_files"), expect(dead_code, reason = "only `ModelFile` adds it"))]
 pub(super) struct Opening(pub Option<BrickifyError>);
 
 #[derive(SystemParam)]

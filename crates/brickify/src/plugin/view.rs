@@ -9,7 +9,7 @@ use super::shared_assets::SharedAssets;
 use crate::{Assembly, BrickId, Brickified, Bricks, Changes, Draw, Layout, Voxels};
 use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::RenderLayers;
-use bevy::ecs::bundle::NoBundleEffect;
+
 use bevy::prelude::*;
 use entities::BrickEntities;
 use merged::MergedChunks;
@@ -92,17 +92,6 @@ impl Stage<'_> {
     fn mesh(&mut self, world: &mut World, shape: &Arc<crate::BrickMesh>) -> (Mesh3d, Aabb) {
         let (mesh, bounds) = self.shared.mesh(shape, &mut world.resource_mut());
         (Mesh3d(mesh), bounds)
-    }
-
-    /// Makes room in Bevy's tables at once. Growing a large one would stall a frame.
-    fn reserve<B: Bundle<Effect: NoBundleEffect>>(&self, world: &mut World, count: usize) {
-        // A batch makes room for as many as its iterator might give.
-        match self.layers {
-            Some(_) => {
-                drop(world.spawn_batch((0..count).filter_map(|_| None::<(B, RenderLayers)>)))
-            }
-            None => drop(world.spawn_batch((0..count).filter_map(|_| None::<B>))),
-        }
     }
 
     fn spawn(&self, world: &mut World, bundle: impl Bundle) -> Entity {

@@ -18,6 +18,26 @@ type BrickBundle = (
     ChildOf,
 );
 
+/// Spreads a large model over several of Bevy's tables. Doubling one large table would stall a frame.
+#[derive(Component)]
+struct Shelf<const INDEX: u8>;
+
+const SHELF_SIZE: usize = 4096;
+const SHELVES: [fn(&Stage, &mut World, BrickBundle) -> Entity; 8] = [
+    shelve::<0>,
+    shelve::<1>,
+    shelve::<2>,
+    shelve::<3>,
+    shelve::<4>,
+    shelve::<5>,
+    shelve::<6>,
+    shelve::<7>,
+];
+
+fn shelve<const INDEX: u8>(stage: &Stage, world: &mut World, brick: BrickBundle) -> Entity {
+    stage.spawn(world, (brick, Shelf::<INDEX>))
+}
+
 #[derive(Default)]
 pub(super) struct BrickEntities {
     /// By brick id.
@@ -66,11 +86,7 @@ impl BrickEntities {
             return true;
         }
         let count = self.slots.len().max(stage.layout.ids().len());
-        if self.cursor == Some(0) {
-            let more = count - self.slots.len();
-            self.slots.reserve(more);
-            stage.reserve::<BrickBundle>(world, more);
-        }
+        self.slots.reserve(count - self.slots.len());
         let extent = assembly.map(|assembly| {
             (
                 assembly,
@@ -154,7 +170,7 @@ impl BrickEntities {
                 );
                 let bundle: BrickBundle =
                     (new.brick, looks, ChildOf(self.groups[id.index() / GROUP_SIZE]));
-                Some((stage.spawn(world, bundle), new))
+                Some((SHELVES[id.index() / SHELF_SIZE % SHELVES.len()](stage, world, bundle), new))
             }
             (old, None) => {
                 old.into_iter().for_each(|(entity, _)| _ = world.try_despawn(entity));
