@@ -126,8 +126,10 @@ fn switch(
 ) {
     arguments.outlines ^= keys.just_pressed(KeyCode::KeyO);
     if keys.just_pressed(KeyCode::KeyF) {
-        light.falloff =
-            if light.falloff == Falloff::Linear { Falloff::InverseSquare } else { Falloff::Linear };
+        (light.falloff, light.intensity) = match light.falloff {
+            Falloff::Linear => (Falloff::InverseSquare, 2.0),
+            Falloff::InverseSquare => (Falloff::Linear, 1.0),
+        };
     }
     if keys.just_pressed(KeyCode::KeyH) {
         (lighting.haze, light.source_radius) =
