@@ -5,7 +5,6 @@ use bevy::prelude::*;
 use brickify::*;
 use divan::Bencher;
 use showcase::windowless;
-
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};

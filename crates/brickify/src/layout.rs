@@ -130,12 +130,20 @@ impl Layout {
         if fewest > Self::MAX_BRICKS {
             return Err(BrickifyError::TooManyBricks(fewest));
         }
-        let mut layout = Self::bare(voxels, rules, coloring)?;
-        layout.lay(voxels, voxels.region(), true, &mut Vec::new(), progress)?;
-        if layout.rules.interlock {
-            layout.repair(voxels, progress)?;
+        Self::bare(voxels, rules, coloring)?.filled(voxels, progress)
+    }
+
+    /// Other voxels in the same style and palette. Like an edit, it is not refused for its size.
+    pub(crate) fn relaid(&self, voxels: &Voxels, progress: &Progress) -> Result<Self> {
+        Self::bare(voxels, self.rules.clone(), self.coloring.clone())?.filled(voxels, progress)
+    }
+
+    fn filled(mut self, voxels: &Voxels, progress: &Progress) -> Result<Self> {
+        self.lay(voxels, voxels.region(), true, &mut Vec::new(), progress)?;
+        if self.rules.interlock {
+            self.repair(voxels, progress)?;
         }
-        Ok(layout)
+        Ok(self)
     }
 
     /// A layout with no bricks yet.

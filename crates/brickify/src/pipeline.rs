@@ -141,12 +141,7 @@ impl Build {
             if self.layout.region().union(voxels.region()).volume()
                 > 8 * voxels.region().grown(IVec3::splat(8)).volume()
             {
-                return Layout::new(
-                    &voxels,
-                    self.layout.rules().clone(),
-                    self.layout.coloring().clone(),
-                    progress,
-                );
+                return self.layout.relaid(&voxels, progress);
             }
             let mut layout = Layout::clone(&self.layout);
             layout.update(&voxels, &[voxels.region().union(self.voxels.region())]);

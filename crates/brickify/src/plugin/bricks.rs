@@ -119,12 +119,7 @@ impl Bricks {
         *voxels = voxels.clone().with_cell_height(self.layout.rules().cell_height());
         self.revision = voxels.data.revision;
         if voxels.grid() != self.layout.grid() {
-            let layout = Layout::new(
-                voxels,
-                self.layout.rules().clone(),
-                self.layout.coloring().clone(),
-                &Progress::default(),
-            );
+            let layout = self.layout.relaid(voxels, &Progress::default());
             self.layout = Arc::new(layout.expect("the rules and palette have served before"));
             self.stale_colliders.extend(self.proxy.chunks());
             self.proxy = Arc::new(Proxy::new(voxels));

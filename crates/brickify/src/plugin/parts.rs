@@ -97,6 +97,6 @@ fn part_of(voxels: &Voxels, layout: &Layout, cells: &Bits) -> Option<Build> {
     let (rules, coloring) = (layout.rules(), layout.coloring());
     // A brick whose cells are not joined may lie in two parts. Then this one is laid afresh.
     let layout = Layout::restore(&part, rules.clone(), coloring.clone(), bricks)
-        .or_else(|| Layout::new(&part, rules.clone(), coloring.clone(), &default()).ok())?;
+        .or_else(|| layout.relaid(&part, &default()).ok())?;
     (!layout.is_empty()).then(|| Build::restored(part, layout))
 }

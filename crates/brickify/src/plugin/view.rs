@@ -9,7 +9,6 @@ use super::shared_assets::SharedAssets;
 use crate::{Assembly, BrickId, Brickified, Bricks, Changes, Draw, Layout, Voxels};
 use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::RenderLayers;
-
 use bevy::prelude::*;
 use entities::BrickEntities;
 use merged::MergedChunks;

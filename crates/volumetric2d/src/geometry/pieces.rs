@@ -10,7 +10,6 @@
 use super::lit_wall::find_wall;
 use super::obstacle::Obstacle;
 use super::penumbra::{Penumbras, Side};
-
 use super::projection::{Line, Projection, Segment};
 use super::sight::Sight;
 use bevy::math::{DVec2, Vec3};
