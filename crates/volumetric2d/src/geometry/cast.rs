@@ -202,7 +202,9 @@ impl Grid<'_> {
         if layer.first().is_some_and(|first| first.start > 0.0) {
             let end = layer[0].start;
             let within = layer.partition_point(|span| span.start < FULL_TURN);
-            layer.insert(within, Span { start: FULL_TURN, ..layer[within - 1] });
+            if let Some(&split) = layer[..within].last() {
+                layer.insert(within, Span { start: FULL_TURN, ..split });
+            }
             layer[within..]
                 .iter_mut()
                 .for_each(|span| span.start = (span.start - FULL_TURN).min(end));

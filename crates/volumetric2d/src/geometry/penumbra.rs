@@ -12,6 +12,9 @@ use bevy::math::{DVec2, dvec2};
 
 /// The sine of the widest wedge. A lamp shrinks as it nears a corner, to keep within this.
 const WIDEST: f64 = 0.7;
+/// A corner this near the line through two others is on it. Keeping it would give two hand-overs on
+/// one line, in an order that rounding decides.
+const IN_LINE: f64 = 1e-9;
 
 /// Which way a wedge opens from the ray through its corner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -161,7 +164,7 @@ impl Penumbras {
             while let &[.., far, middle] = self.hull.as_slice()
                 && projection
                     .line(far, corner - far)
-                    .is_none_or(|line| projection.behind(line, middle) >= 0.0)
+                    .is_none_or(|line| projection.behind(line, middle) >= -IN_LINE)
             {
                 self.hull.pop();
             }

@@ -116,3 +116,13 @@ fn a_light_with_a_bad_value_is_dark_until_it_is_mended() {
         assert!(game.is_lit(0.5, 0.0));
     }
 }
+
+#[test]
+fn a_grid_turned_by_next_to_nothing_still_casts_its_shadow() {
+    for angle in [-1e-20, 1e-20] {
+        let mut game = Game::new();
+        game.spawn((grid("#"), turned(angle)));
+        game.spawn((lamp(9.0), at(-3.0, 0.1)));
+        assert!(game.is_lit(3.0, 2.0) && !game.is_lit(3.0, 0.0), "at {angle}");
+    }
+}

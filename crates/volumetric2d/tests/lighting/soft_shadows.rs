@@ -79,3 +79,17 @@ fn soft_shadows_neither_pop_as_the_light_moves_nor_have_seams() {
         assert!(pop < 0.05 && seam < 0.05, "seed {seed}: a pop of {pop}, a seam of {seam}");
     }
 }
+
+#[test]
+fn the_last_of_a_row_of_pillars_keeps_its_penumbra() {
+    let mut game = Game::new();
+    game.spawn((grid("# . . # . #"), at(4.5, 0.0)));
+    let light = game.spawn(soft_lamp(0.5));
+    for x in (0..200).map(|step| 3.0 + 0.004 * step as f32) {
+        *game.edit(light) = at(x, -7.0);
+        // Just on the lit side of the ray through the furthest corner.
+        let point = vec2(x, -7.0).lerp(vec2(4.0, 3.0), 1.5) - vec2(0.005, 0.0);
+        let found = game.ask(|light| light.color(point).red);
+        assert!(0.0 < found && found < 0.05, "from {x}: {found}");
+    }
+}
