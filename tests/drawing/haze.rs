@@ -42,6 +42,24 @@ fn beams_show_over_a_black_floor_and_fade_behind_the_glass() {
 
 #[test]
 #[ignore = "draws"]
+fn haze_stops_at_the_face_of_a_lit_wall() {
+    for is_sun in [false, true] {
+        let mut canvas = night(Canvas::new(), EVEN);
+        match is_sun {
+            true => canvas.spawn(DirectionalLight2d::default()),
+            false => canvas.spawn(PointLight2d::default()),
+        };
+        canvas.spawn((Occluder2d::new(Rectangle::new(40.0, 60.0)), at(50.0, 0.0)));
+        let picture = canvas.picture();
+        for y in [-20.0, 0.0, 20.0] {
+            assert!(pixel(&picture, 28.0, y)[0] > 30, "in front, at {y}");
+            assert_eq!(pixel(&picture, 32.0, y), [0; 3], "inside, at {y}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "draws"]
 fn a_fog_volume_is_tinted_and_thins_toward_its_border() {
     let mut canvas = night(Canvas::new(), Haze { density: 0.0, ..EVEN });
     canvas.spawn(DirectionalLight2d::default());

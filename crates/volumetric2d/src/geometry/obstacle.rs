@@ -192,6 +192,13 @@ impl Obstacle<'_> {
         }
     }
 
+    pub fn has_inside(&self) -> bool {
+        match self.body {
+            Body::Grid(..) => true,
+            Body::Shape(outline) => outline.closed,
+        }
+    }
+
     pub fn has_glass(&self) -> bool {
         match self.body {
             Body::Grid(cells, _) => cells.has_glass(),

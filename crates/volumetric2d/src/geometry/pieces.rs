@@ -7,7 +7,7 @@
 //! source ── clear │ tinted │ tinted │ wall │
 //! ```
 
-use super::lit_wall::find_wall;
+use super::lit_wall::LitWall;
 use super::obstacle::Obstacle;
 use super::penumbra::{Penumbras, Side};
 use super::projection::{Line, Projection, Segment};
@@ -55,6 +55,7 @@ pub(super) struct Divider {
 #[derive(Default)]
 pub(crate) struct Cutter {
     penumbras: Penumbras,
+    wall: LitWall,
     panes: Vec<Divider>,
     dividers: Vec<Divider>,
     active: Vec<Divider>,
@@ -89,30 +90,43 @@ impl Cutter {
             let (from, to) = (span.start, sight.profile.end_of(index));
             let across = |line, event| Divider { segment: Segment { from, to, line }, event };
             self.dividers.clear();
-            let corners = Side::BOTH.map(|side| {
-                self.penumbras.shading(projection, index, side, |line, corner| {
-                    self.dividers.push(across(line, Event::HandOver(side, corner)));
-                })
-            });
+            let mut first = Piece { far: span.line, ..plain };
+            if source.softness > 0.0 {
+                first.corners = Side::BOTH.map(|side| {
+                    self.penumbras.shading(projection, index, side, |line, corner| {
+                        self.dividers.push(across(line, Event::HandOver(side, corner)));
+                    })
+                });
+            }
             self.dividers.extend(
                 self.panes.iter().filter(|pane| pane.segment.from < to && from < pane.segment.to),
             );
             let lights_wall = source.wall_depth > 0.0
-                && find_wall(&mut self.dividers, sight, span, to, obstacles);
-            let first = Piece { far: span.line, corners, ..plain };
-            if self.dividers.is_empty() {
-                sight.pieces.push(first);
-                sight.columns.push(Column {
-                    from,
-                    to,
-                    pieces: sight.pieces.len() - 1..sight.pieces.len(),
-                });
-            } else {
-                self.dividers.push(across(
-                    span.line,
-                    if lights_wall { Event::WallFace } else { Event::End },
-                ));
-                self.divide(sight, from, to, first);
+                && self.wall.find(&mut self.dividers, sight, (span, to), obstacles);
+            match (self.dividers.is_empty(), lights_wall) {
+                (true, false) => sight.push_column(from, to, [first]),
+                (true, true) => {
+                    let wall = Piece { entry: Some(span.line), in_wall: true, ..first };
+                    for (back, to) in self.wall.back.iter() {
+                        sight.push_column(
+                            back.start,
+                            to,
+                            [first, Piece { far: back.line, ..wall }],
+                        );
+                    }
+                }
+                (false, false) => {
+                    self.dividers.push(across(span.line, Event::End));
+                    self.divide(sight, from, to, first);
+                }
+                (false, true) => {
+                    self.dividers.push(across(span.line, Event::WallFace));
+                    self.dividers.extend(self.wall.back.iter().map(|(back, to)| Divider {
+                        segment: Segment { from: back.start, to, line: back.line },
+                        event: Event::End,
+                    }));
+                    self.divide(sight, from, to, first);
+                }
             }
         }
     }
@@ -144,8 +158,7 @@ impl Cutter {
     /// Cuts `from..to` into columns wherever a divider starts, stops or crosses another.
     fn divide(&mut self, sight: &mut Sight, from: f64, to: f64, first: Piece) {
         let projection = sight.source.projection;
-        // Two routes to one corner differ by rounding, and must not leave a column between them.
-        let hair = 1e-12 * (1.0 + from.abs().max(to.abs()));
+        let hair = hair(from, to);
         self.ends.clear();
         let is_within =
             |direction: f64, from: f64, to: f64| from + hair < direction && direction < to - hair;
@@ -208,6 +221,20 @@ impl Cutter {
             }
         }
     }
+}
+
+impl Sight {
+    #[inline]
+    fn push_column<const DEPTH: usize>(&mut self, from: f64, to: f64, pieces: [Piece; DEPTH]) {
+        let start = self.pieces.len();
+        self.pieces.extend(pieces);
+        self.columns.push(Column { from, to, pieces: start..start + DEPTH });
+    }
+}
+
+/// Two routes to one corner differ by this much, and must not leave a column between them.
+pub(super) fn hair(from: f64, to: f64) -> f64 {
+    1e-12 * (1.0 + from.abs().max(to.abs()))
 }
 
 /// Follows one ray through its dividers, nearest first.

@@ -30,6 +30,12 @@ pub(crate) fn push_span(spans: &mut Vec<Span>, span: Span) {
 }
 
 impl Profile {
+    pub fn start_with(&mut self, projection: Projection, span: Span, end: f64) {
+        self.spans.clear();
+        self.spans.push(span);
+        (self.projection, self.end) = (projection, end);
+    }
+
     #[inline]
     pub fn end_of(&self, index: usize) -> f64 {
         self.spans.get(index + 1).map_or(self.end, |next| next.start)

@@ -111,17 +111,20 @@ impl Projection {
         self.heading(a).perp_dot(b - a) < 0.0
     }
 
-    /// The edge between two points; in two parts if it crosses a lamp's first ray.
-    pub fn segments(self, a: DVec2, b: DVec2) -> impl Iterator<Item = Segment> {
+    /// The directions that an edge covers; in two parts if it crosses a lamp's first ray.
+    #[inline]
+    pub fn directions(self, a: DVec2, b: DVec2) -> impl Iterator<Item = [f64; 2]> {
         let (first, last) = if self.faces_source(a, b) { (b, a) } else { (a, b) };
         let (from, to) = (self.direction(first), self.direction(last));
         let wraps = self == Self::Radial && from - to > 1.0;
-        let parts = if wraps { [(from, FULL_TURN), (0.0, to)] } else { [(from, to), (0.0, 0.0)] };
+        let parts = if wraps { [[from, FULL_TURN], [0.0, to]] } else { [[from, to], [0.0; 2]] };
+        parts.into_iter().filter(|[from, to]| from < to)
+    }
+
+    /// The edge between two points, in the parts of [`directions`](Self::directions).
+    pub fn segments(self, a: DVec2, b: DVec2) -> impl Iterator<Item = Segment> {
         let line = self.line(a, b - a);
-        parts
-            .into_iter()
-            .filter(|(from, to)| from < to)
-            .filter_map(move |(from, to)| Some(Segment { from, to, line: line? }))
+        self.directions(a, b).filter_map(move |[from, to]| Some(Segment { from, to, line: line? }))
     }
 
     /// The direction at which `a` and `b` swap places, if that is between `from` and `to`.

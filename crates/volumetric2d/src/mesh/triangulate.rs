@@ -23,10 +23,9 @@ const SAME_POINT: f64 = 1e-7;
 
 #[derive(Default)]
 pub(super) struct Triangles {
-    /// The point in its light's frame, how far it is behind the piece's entry, and the light.
+    /// The point in its light's frame, its [`depth`], and the light.
     places: Vec<[f32; 4]>,
     corners: Vec<[f32; 4]>,
-    /// The tint, and whether the piece is in a wall.
     tints: Vec<[u16; 4]>,
     indices: Vec<u32>,
     stops: [Stops; 2],
@@ -78,6 +77,19 @@ impl Stops {
     }
 }
 
+/// Above zero, how far a point is behind its wall's face. Below, how far sunlight has come from a
+/// pane. It is zero on a face, so the pieces on both sides share their vertices there.
+#[inline(always)]
+fn depth(projection: Projection, piece: &Piece, point: DVec2) -> f32 {
+    let behind = piece.entry.map_or(0.0, |entry| projection.behind(entry, point));
+    let behind = if behind > SAME_POINT { behind as f32 } else { 0.0 };
+    match (piece.in_wall, projection) {
+        (true, _) => behind,
+        (false, Projection::Parallel) => -behind,
+        (false, Projection::Radial) => 0.0,
+    }
+}
+
 impl Triangles {
     pub fn add(&mut self, sight: &Sight, light: u16) {
         let (columns, projection) = (&sight.columns, sight.source.projection);
@@ -101,7 +113,7 @@ impl Triangles {
             // Both sides of a lamp's column start at one point, which is left to the right side.
             let mut starts = [0, usize::from(is_lamp)];
             for (depth, piece) in sight.pieces[column.pieces.clone()].iter().enumerate() {
-                if (Piece { far: piece.far, ..*look }) != *piece {
+                if (look.tint, look.corners) != (piece.tint, piece.corners) {
                     self.paint(std::mem::replace(&mut look, piece));
                 }
                 let ends = [right.ends[1][depth], left.ends[0][depth]];
@@ -166,11 +178,11 @@ impl Triangles {
         [right, left]: [&mut [Stop]; 2],
     ) {
         let mut vertex = |stop: &mut Stop| {
+            let (depth, last) = (depth(projection, piece, stop.point), stop.vertex as usize);
             // A vertex that has not been painted yet has this piece's look, and can be shared.
-            if !(self.tints.len()..self.places.len()).contains(&(stop.vertex as usize)) {
-                let behind = piece.entry.map_or(0.0, |entry| projection.behind(entry, stop.point));
+            if last < self.tints.len() || self.places.get(last).is_none_or(|it| it[2] != depth) {
                 stop.vertex = self.places.len() as u32;
-                self.places.push([stop.point.x as f32, stop.point.y as f32, behind as f32, light]);
+                self.places.push([stop.point.x as f32, stop.point.y as f32, depth, light]);
             }
             stop.vertex
         };
@@ -191,7 +203,7 @@ impl Triangles {
     fn paint(&mut self, piece: &Piece) {
         let [a, b] = piece.corners.map(|corner| corner.map_or(NO_CORNER, |it| it.as_vec2()));
         self.corners.resize(self.places.len(), [a.x, a.y, b.x, b.y]);
-        let tint = piece.tint.extend(f32::from(piece.in_wall)) * f32::from(u16::MAX);
+        let tint = piece.tint.extend(1.0) * f32::from(u16::MAX);
         self.tints.resize(self.places.len(), tint.as_u16vec4().into());
     }
 

@@ -17,17 +17,17 @@ struct Light {
 @group(1) @binding(2) var cookie_sampler: sampler;
 
 struct Vertex {
-    // The point in its light's frame, how far it is behind the piece's entry, and the light.
+    // The point in its light's frame, its depth, and the light. Above zero, the depth is how far the
+    // point is behind a wall's face; below, how far sunlight has come from a pane.
     @location(0) place: vec4f,
     @location(1) corners: vec4f,
-    // The tint, and whether the piece is in a wall.
     @location(2) tint: vec4f,
 }
 
 struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) place: vec3f,
-    @location(1) @interpolate(flat, either) color: vec4f,
+    @location(1) @interpolate(flat, either) color: vec3f,
     @location(2) @interpolate(flat, either) shape: vec4f,
     @location(3) @interpolate(flat, either) cone: vec4f,
     @location(4) @interpolate(flat, either) corners: vec4f,
@@ -50,11 +50,11 @@ fn vertex(in: Vertex) -> Fragment {
     return Fragment(
         vec4(apply(view.map_from_world, point) + view.map_offset, 0.0, 1.0),
         in.place.xyz,
-        vec4(own.color.rgb * in.tint.rgb, in.tint.a),
+        own.color.rgb * in.tint.rgb,
         own.shape,
         own.cone,
         in.corners,
-        vec2(own.color.a * (1.0 - in.tint.a), dot(own.frame.xy, left)),
+        vec2(own.color.a, dot(own.frame.xy, left)),
     );
 }
 
@@ -80,7 +80,7 @@ fn light(in: Fragment) -> Maps {
 #endif
 
 #ifdef SHAPED
-    let behind = in.place.z * in.color.a;
+    let behind = max(in.place.z, 0.0);
     let arrival = select(point - vec2(behind, 0.0), point / (1.0 + behind), is_lamp);
     share *= ease(1.0 - select(behind, range * behind / (1.0 + behind), is_lamp) * in.shape.w);
     share *= ease((dot(point, in.cone.xy) / range - in.cone.z) * in.cone.w);
@@ -88,7 +88,7 @@ fn light(in: Fragment) -> Maps {
     share *= past_corner(in.corners.zw, arrival, is_lamp, in.shape.z);
 #endif
 
-    var color = in.color.rgb * share;
+    var color = in.color * share;
 #ifdef COOKIE
     let turned = vec2(dot(in.cone.xy, point), in.cone.y * point.x - in.cone.x * point.y);
     let texel = textureSampleLevel(cookie, cookie_sampler, 0.5 + 0.5 * turned * in.shape.x, 0.0);
@@ -106,8 +106,9 @@ fn light(in: Fragment) -> Maps {
     let ray = select(vec2(sideways, 0.0), point * (5.0 / range), is_lamp);
     let streak = 0.62 * noise(ray + vec2(0.0, view.time)) + 0.38 * noise(2.7 * ray + vec2(view.time, -2.0 * view.time));
     let streaks = mix(1.0, 3.4 * streak * streak, view.streaks * select(1.0, min(3.0 * along, 1.0), is_lamp));
-    let travelled = select(in.place.z, range, is_lamp);
-    maps.haze = vec4(color * (in.haze.x * streaks * exp(-travelled * view.inverse_reach)), 0.0);
+    let travelled = select(max(-in.place.z, 0.0), range, is_lamp);
+    let strength = select(in.haze.x, 0.0, in.place.z > 0.0);
+    maps.haze = vec4(color * (strength * streaks * exp(-travelled * view.inverse_reach)), 0.0);
 #endif
 #endif
     return maps;

@@ -216,35 +216,66 @@ fn lamps_and_the_sun_are_tinted_by_each_pane_on_the_way() {
     assert!(tinted > 1000, "only {tinted} points were tinted");
 }
 
+const WALL_DEPTH: f32 = 2.5;
+
+/// Checks the light at points whose rays begin at `start`. Returns how many were in lit walls.
+fn compare_walls(
+    game: &mut Game,
+    reference: &Reference,
+    start: impl Fn(DVec2) -> DVec2,
+    random: &mut Rng,
+    seed: u64,
+) -> usize {
+    let depth = |point: DVec2| reference.depth(start(point), point);
+    let is_settled = |&point: &Vec2| {
+        let agrees =
+            |near| depth(near).zip(depth(point.as_dvec2())).map(|(a, b)| (a - b).abs() < 0.1);
+        settled(point, agrees).is_some()
+    };
+    let points = (0..2 * SAMPLES).map(|_| point_within(random, 10.0)).filter(is_settled);
+    game.ask(|light| {
+        let is_in_lit_wall = |&point: &Vec2| {
+            let left = depth(point.as_dvec2())
+                .map_or(0.0, |depth| (1.0 - depth as f32 / WALL_DEPTH).max(0.0));
+            let (found, expected) = (light.color(point).red, left * left * (3.0 - 2.0 * left));
+            assert!(
+                (found - expected).abs() < 0.02,
+                "seed {seed} at {point}: {found}, not {expected}"
+            );
+            0.0 < left && left < 1.0
+        };
+        points.filter(is_in_lit_wall).count()
+    })
+}
+
 #[test]
 fn light_fades_into_the_first_wall_and_never_comes_out() {
     let mut in_walls = 0;
     for seed in 0..400 {
         let (mut random, mut game) = (Rng::with_seed(seed), Game::new());
         let reference = Reference::cluttered(&mut game, &mut random);
-        let start = any_light(&mut game, &mut random, seed, 2.5);
-        game.ask(|light| {
-            for point in (0..2 * SAMPLES).map(|_| point_within(&mut random, 10.0)) {
-                let depth = |point: DVec2| reference.depth(start(point), point);
-                if settled(point, |near| {
-                    depth(near).zip(depth(point.as_dvec2())).map(|(a, b)| (a - b).abs() < 0.1)
-                })
-                .is_some()
-                {
-                    let left = depth(point.as_dvec2())
-                        .map_or(0.0, |depth| (1.0 - depth as f32 / 2.5).max(0.0));
-                    let (found, expected) =
-                        (light.color(point).red, left * left * (3.0 - 2.0 * left));
-                    assert!(
-                        (found - expected).abs() < 0.02,
-                        "seed {seed} at {point}: {found}, not {expected}"
-                    );
-                    in_walls += usize::from(0.0 < left && left < 1.0);
-                }
-            }
-        });
+        let start = any_light(&mut game, &mut random, seed, WALL_DEPTH);
+        in_walls += compare_walls(&mut game, &reference, start, &mut random, seed);
     }
     assert!(in_walls > 500, "only {in_walls} points were in lit walls");
+}
+
+#[test]
+fn a_lamp_in_line_with_faces_and_corners_lights_walls_as_rays_do() {
+    let mut in_walls = 0;
+    for seed in 0..300 {
+        let (mut random, mut game, mut reference) =
+            (Rng::with_seed(seed), Game::new(), Reference::default());
+        let grid = OccupancyGrid::from_fn(UVec2::splat(20), Vec2::ONE, |cell| {
+            cell != cell.clamp(UVec2::splat(8), UVec2::splat(11)) && random.f32() < 0.3
+        });
+        reference.add_grid(&mut game, grid, Transform::default());
+        let origin = 0.5 * ivec2(random.i32(-3..4), random.i32(-3..4)).as_vec2();
+        let light = PointLight2d { wall_depth: WALL_DEPTH, falloff: Falloff::Linear, ..lamp(1e4) };
+        game.spawn((light, at(origin.x, origin.y)));
+        in_walls += compare_walls(&mut game, &reference, |_| origin.as_dvec2(), &mut random, seed);
+    }
+    assert!(in_walls > 1000, "only {in_walls} points were in lit walls");
 }
 
 #[test]
