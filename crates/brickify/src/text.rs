@@ -67,7 +67,8 @@ fn options() -> ron::Options {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, ParseError> {
-    options().from_str(text.trim_start_matches('\u{feff}')).map_err(|error| ParseError {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    options().from_str(&text).map_err(|error| ParseError {
         line: error.span.end.line,
         column: error.span.end.col,
         cause: error.code.to_string(),

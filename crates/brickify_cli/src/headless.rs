@@ -55,7 +55,11 @@ pub fn build(arguments: &Arguments) -> anyhow::Result<Build> {
 fn app() -> App {
     let mut app = App::new();
     // Failures reach the user as our own error. A missing material file is only ever logged.
-    let log = LogPlugin { level: Level::ERROR, filter: "off,bevy_obj=error".into(), ..default() };
+    let log = LogPlugin {
+        level: Level::ERROR,
+        filter: "off,brickify::plugin::model_file=error".into(),
+        ..default()
+    };
     let assets = AssetPlugin {
         unapproved_path_mode: UnapprovedPathMode::Allow,
         meta_check: AssetMetaCheck::Never,

@@ -41,8 +41,17 @@ impl Folder {
 fn an_obj_gives_the_same_report_however_it_was_saved() {
     let (crlf, marked) = (CUBE.replace('\n', "\r\n"), format!("\u{feff}{CUBE}"));
     let untidy = format!("# café\n\n{}", CUBE.trim_end().replace("v ", "v  ").replace('\n', " \n"));
+    let old_mac = format!("# made in 1999\n{CUBE}").replace('\n', "\r");
+    let grouped =
+        CUBE.replace("f 1 2", "g\nusemtl\ns on\nl 1 7\nf\t1 2").replace("8\n", "8 # end\n");
+    let folded = CUBE.replace("f 5 6 7 8", "f 5 \\\r\n 6 7 \\\r\n8");
+    let mixed = CUBE.replace("f 5 6 7 8", "vt 0 0\nvn 0 0 1\nf -4/1/1 -3/1/1 -2/1/1 -1/1/1");
     let files = [
         ("cube.obj", CUBE.as_bytes()),
+        ("old.obj", old_mac.as_bytes()),
+        ("grouped.obj", grouped.as_bytes()),
+        ("folded.obj", folded.as_bytes()),
+        ("mixed.obj", mixed.as_bytes()),
         ("my cübe #2.OBJ", crlf.as_bytes()),
         ("marked.Obj", marked.as_bytes()),
         ("untidy.obj", untidy.as_bytes()),
@@ -55,6 +64,69 @@ fn an_obj_gives_the_same_report_however_it_was_saved() {
             (&report["voxels"][511], &report["cell"]),
             (&json!([7, 7, 7, 255, 255, 255]), &json!([0.125, 0.125, 0.125]))
         );
+    }
+}
+
+/// The colours of a model's voxels at a size of 8, in the report's order.
+fn voxel_colors(folder: &Folder, model: &str) -> Vec<[u64; 3]> {
+    let report = folder.report(&[model, "--size", "8", "--palette", "none"]);
+    let voxels = report["voxels"].as_array().unwrap().iter();
+    voxels.map(|voxel| [3, 4, 5].map(|channel| voxel[channel].as_u64().unwrap())).collect()
+}
+
+#[test]
+fn a_concave_face_covers_only_itself() {
+    // A U of 8×8 with a notch of 4×6, whose edges stay clear of cell borders.
+    let corners =
+        [[0., 0.], [8., 0.], [8., 8.], [6.1, 8.], [6.1, 1.9], [1.9, 1.9], [1.9, 8.], [0., 8.]];
+    let vertices = corners.map(|[x, z]: [f32; 2]| format!("v {x} 0 {z}\n")).concat();
+    for face in ["f 1 2 3 4 5 6 7 8", "f 7 6 5 4 3 2 1 8"] {
+        let folder = Folder::with(&[("u.obj", (vertices.clone() + face).as_bytes())]);
+        assert_eq!(voxel_colors(&folder, "u.obj").len(), 8 * 8 - 4 * 6, "{face}");
+    }
+}
+
+#[test]
+fn an_obj_takes_colours_from_its_vertices_or_its_materials() {
+    let painted = |color: &str| {
+        let paint =
+            |line: &str| format!("{line} {}\n", if line.starts_with('v') { color } else { "" });
+        CUBE.lines().map(paint).collect::<String>()
+    };
+    let (shares, bytes) = (painted("0.2 0.4 1"), painted("51 102 255"));
+    let named = format!("mtllib parts\\my #1.mtl\nusemtl sky blue \n{CUBE}");
+    let folder = Folder::with(&[
+        ("shares.obj", shares.as_bytes()),
+        ("bytes.obj", bytes.as_bytes()),
+        ("named.obj", named.as_bytes()),
+    ]);
+    let library =
+        "\u{feff}newmtl sky grey\r\nmap_Kd\r\nnewmtl sky blue\r\n\tKd 0.2 0.4 1\r\n\tTr 1";
+    fs::create_dir(folder.0.path().join("parts")).unwrap();
+    fs::write(folder.0.path().join("parts/my #1.mtl"), library).unwrap();
+    for model in ["shares.obj", "bytes.obj", "named.obj"] {
+        assert!(voxel_colors(&folder, model).iter().all(|&it| it == [51, 102, 255]), "{model}");
+    }
+}
+
+#[test]
+fn an_obj_texture_repeats_and_follows_its_options() {
+    let [red, blue] = [[255, 0, 0], [0, 0, 255]];
+    let cases = [
+        ("", red),
+        ("-clamp on", blue),
+        ("-o 0 0.5 0", blue),
+        ("-s 1 1.4 1", blue),
+        ("-s 2 1.8 1", red),
+    ];
+    let model = format!("mtllib m.mtl\nusemtl m\nvt 0.5 1.25\n{}f 1/1 2/1 3/1\n", &CUBE[..24]);
+    for (options, expected) in cases {
+        let library = format!("newmtl m\nKd 0 0 0\nmap_Kd {options} halves.png\n");
+        let folder = Folder::with(&[("m.obj", model.as_bytes()), ("m.mtl", library.as_bytes())]);
+        image::RgbImage::from_fn(8, 8, |_, y| image::Rgb(if y < 4 { blue } else { red }))
+            .save(folder.0.path().join("halves.png"))
+            .unwrap();
+        assert_eq!(voxel_colors(&folder, "m.obj")[0], expected.map(u64::from), "{options}");
     }
 }
 
@@ -107,7 +179,8 @@ fn every_format_is_written_and_the_glb_can_be_read_again() {
 fn a_failure_names_its_cause_and_writes_nothing() {
     let style = b"(\n  patterns: [\n    Pattern(layers: [[\"1Z\"]]),\n  ],\n)";
     let no_material = format!("mtllib gone.mtl\nusemtl m\n{CUBE}");
-    let files: [(_, &[u8]); 7] = [
+    let files: [(_, &[u8]); 8] = [
+        ("typo.obj", b"v 0 0 0\nv 1 O 0\nv 0 1 0\nf 1 2 3\n"),
         ("cube.obj", CUBE.as_bytes()),
         ("empty.obj", b""),
         ("cut.glb", b"glTF\x02\0\0\0\xff\0\0\0"),
@@ -117,7 +190,8 @@ fn a_failure_names_its_cause_and_writes_nothing() {
         ("cube.stl", b""),
     ];
     let folder = Folder::with(&files);
-    let cases: [(&[&str], _); 11] = [
+    let cases: [(&[&str], _); 12] = [
+        (&["typo.obj"], "v 1 O 0"),
         (&["lost.glb"], "lost.glb could not be loaded: there is no such file"),
         (&["empty.obj"], "empty.obj: the model has no triangles"),
         (&["cut.glb"], "cut.glb could not be loaded"),

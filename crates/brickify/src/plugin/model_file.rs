@@ -1,10 +1,13 @@
+mod obj;
+mod obj_material;
+mod obj_mesh;
+
 use super::recipes::{Hold, Watched, loaded};
 use super::source::Opening;
 use crate::BrickifyError;
-use bevy::asset::io::{Reader, VecReader};
-use bevy::asset::{AssetLoader, AssetPath, LoadContext};
+use bevy::asset::AssetPath;
 use bevy::prelude::*;
-use bevy_obj::scene::{ObjError, ObjLoader};
+use obj::{Obj, ObjLoader};
 use std::path::PathBuf;
 
 /// Spawns the main scene of a glTF, GLB or OBJ file, without its cameras and lights.
@@ -21,35 +24,9 @@ enum File {
     Obj(Handle<Obj>),
 }
 
-/// An asset type of our own, so that an OBJ file loads whatever its ending.
-#[derive(Asset, TypePath)]
-struct Obj(Handle<WorldAsset>);
-
-#[derive(TypePath)]
-struct AnyObjLoader;
-
-impl AssetLoader for AnyObjLoader {
-    type Asset = Obj;
-    type Settings = ();
-    type Error = ObjError;
-
-    async fn load(
-        &self,
-        reader: &mut dyn Reader,
-        _: &(),
-        context: &mut LoadContext<'_>,
-    ) -> Result<Obj, ObjError> {
-        let mut bytes = Vec::new();
-        reader.read_to_end(&mut bytes).await?;
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let scene = ObjLoader.load(&mut VecReader::new(text.to_vec()), &default(), context).await?;
-        Ok(Obj(context.add_labeled_asset("Scene", scene)))
-    }
-}
-
 pub(super) fn plugin(app: &mut App) {
     app.init_asset::<Obj>()
-        .register_asset_loader(AnyObjLoader)
+        .register_asset_loader(ObjLoader)
         .add_systems(Update, (open, spawn_scene).chain());
 }
 

@@ -46,6 +46,7 @@ fn what_is_written_reads_back_equal() {
 fn a_file_as_people_save_it_reads_like_a_clean_one() {
     let variants = [
         SLOPE.replace('\n', "\r\n"),
+        format!("// a slope\n{SLOPE}").replace('\n', "\r"),
         format!("\u{feff}{SLOPE}"),
         SLOPE.replace('X', "x"),
         format!("// café\n/* a */{SLOPE}"),
