@@ -155,6 +155,26 @@ fn png_and_jpeg_textures_colour_the_voxels() {
 }
 
 #[test]
+fn a_mutated_obj_builds_or_is_refused_by_name() {
+    let model =
+        format!("mtllib m.mtl\nusemtl m\nvt 0 0\nvn 0 0 1\n{CUBE}f 1/1/1 3/1/1 2/1/1 7/1/1\n");
+    let words: Vec<_> = model.split_inclusive([' ', '/', '\n']).collect();
+    let odd =
+        ["nan ", "1e39 ", "-9/", "0 ", "99999999999999999999 ", "", "/", "\n", "\\\n", "#", "é"];
+    let mut built = 0;
+    for seed in 0..30 {
+        let (mut random, mut words) = (fastrand::Rng::with_seed(seed), words.clone());
+        *random.choice(&mut words).unwrap() = random.choice(odd).unwrap();
+        let folder = Folder::with(&[("m.obj", words.concat().as_bytes()), ("m.mtl", b"newmtl m")]);
+        match folder.run(&["m.obj", "--size", "4"]) {
+            Ok(_) => built += 1,
+            Err(error) => assert!(error.contains("m.obj"), "seed {seed}: {error}"),
+        }
+    }
+    assert!((1..30).contains(&built), "{built} were built");
+}
+
+#[test]
 fn every_format_is_written_and_the_glb_can_be_read_again() {
     let folder = Folder::with(&[("cube.obj", CUBE.as_bytes())]);
     let outputs =
@@ -179,7 +199,8 @@ fn every_format_is_written_and_the_glb_can_be_read_again() {
 fn a_failure_names_its_cause_and_writes_nothing() {
     let style = b"(\n  patterns: [\n    Pattern(layers: [[\"1Z\"]]),\n  ],\n)";
     let no_material = format!("mtllib gone.mtl\nusemtl m\n{CUBE}");
-    let files: [(_, &[u8]); 8] = [
+    let files: [(_, &[u8]); 9] = [
+        ("back.obj", b"v 0 0 0\nvt 0 0\nf 1/-1 1/-1 1/-9\n"),
         ("typo.obj", b"v 0 0 0\nv 1 O 0\nv 0 1 0\nf 1 2 3\n"),
         ("cube.obj", CUBE.as_bytes()),
         ("empty.obj", b""),
@@ -190,7 +211,8 @@ fn a_failure_names_its_cause_and_writes_nothing() {
         ("cube.stl", b""),
     ];
     let folder = Folder::with(&files);
-    let cases: [(&[&str], _); 12] = [
+    let cases: [(&[&str], _); 13] = [
+        (&["back.obj"], "counts back past the start"),
         (&["typo.obj"], "v 1 O 0"),
         (&["lost.glb"], "lost.glb could not be loaded: there is no such file"),
         (&["empty.obj"], "empty.obj: the model has no triangles"),

@@ -85,6 +85,9 @@ fn arguments_of<'a>(keyword: &str, text: &'a str) -> Vec<&'a str> {
 
 /// Each model's `material_id` is an index into `names`.
 fn parse(text: &str, names: &[&str]) -> Result<Vec<tobj::Model>, String> {
+    if let Some(face) = face_reaching_too_far_back(text) {
+        return Err(format!("\"{face:.80}\" counts back past the start of the file"));
+    }
     let options = tobj::LoadOptions { ignore_lines: true, ignore_points: true, ..default() };
     let ids = |_: &Path| Ok((Vec::new(), names.iter().map(|&name| name.into()).zip(0..).collect()));
     let mut rest = text.as_bytes();
@@ -95,6 +98,19 @@ fn parse(text: &str, names: &[&str]) -> Result<Vec<tobj::Model>, String> {
             Err(format!("{error}, found on reading as far as \"{last:.80}\""))
         }
     }
+}
+
+/// A negative index counts back from the latest entry. tobj overflows on one that goes too far.
+fn face_reaching_too_far_back(text: &str) -> Option<&str> {
+    let mut counts = [0_i64; 3];
+    text.lines().find(|line| {
+        for (count, keyword) in counts.iter_mut().zip(["v ", "vt ", "vn "]) {
+            *count += i64::from(line.starts_with(keyword));
+        }
+        let corners = line.strip_prefix("f ").unwrap_or_default().split_whitespace();
+        let mut indices = corners.flat_map(|corner| corner.split('/').zip(counts));
+        indices.any(|(index, count)| index.parse().is_ok_and(|index: i64| index < -count))
+    })
 }
 
 /// The materials that can be found. Many OBJ files travel without theirs, so the rest are only logged.
