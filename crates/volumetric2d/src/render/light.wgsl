@@ -107,7 +107,7 @@ fn light(in: Fragment) -> Maps {
     let streak = 0.62 * noise(ray + vec2(0.0, view.time)) + 0.38 * noise(2.7 * ray + vec2(view.time, -2.0 * view.time));
     let streaks = mix(1.0, 3.4 * streak * streak, view.streaks * select(1.0, min(3.0 * along, 1.0), is_lamp));
     let travelled = select(max(-in.place.z, 0.0), range, is_lamp);
-    let strength = select(in.haze.x, 0.0, in.place.z > 0.0);
+    let strength = in.haze.x * step(in.place.z, 0.0);
     maps.haze = vec4(color * (strength * streaks * exp(-travelled * view.inverse_reach)), 0.0);
 #endif
 #endif
