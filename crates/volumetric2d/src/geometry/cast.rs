@@ -177,26 +177,27 @@ impl Grid<'_> {
         for step in [1, -1] {
             let hits =
                 sweep.run(&self.cells.walls, window, &Fan(at), step, [-Fan::LEVEL, Fan::LEVEL]);
+            let mut is_first = true;
             for (ray, face) in in_order(hits, Fan::LEVEL, (step > 0) != is_mirrored) {
-                let mut direction =
+                let start =
                     Projection::Radial.direction(turn * dvec2(ray, f64::from(step))) + turns;
-                if direction < latest || direction > latest + 3.0 {
-                    std::hint::cold_path();
-                    // Either it has come round past the first ray, or it is a hair behind by rounding.
-                    let has_wrapped = direction < latest - 1.0;
-                    turns += if has_wrapped { FULL_TURN } else { 0.0 };
-                    direction = if has_wrapped { direction + FULL_TURN } else { latest };
-                }
-                latest = direction;
                 let (normal, own_offset, occluder) = faces[face.axis as usize];
-                push_span(
-                    layer,
-                    Span {
-                        start: latest,
-                        line: Line(normal / (f64::from(face.offset) - own_offset)),
-                        occluder,
-                    },
-                );
+                let line = Line(normal / (f64::from(face.offset) - own_offset));
+                let mut span = Span { start, line, occluder };
+                if latest < start && start <= latest + 3.0 && !is_first {
+                    layer.push(span);
+                } else {
+                    std::hint::cold_path();
+                    if start < latest - 1.0 {
+                        // It has come round past the first ray.
+                        (span.start, turns) = (start + FULL_TURN, turns + FULL_TURN);
+                    } else if start < latest || start > latest + 3.0 {
+                        // It is a hair behind, by rounding.
+                        span.start = latest;
+                    }
+                    push_span(layer, span);
+                }
+                (latest, is_first) = (span.start, false);
             }
         }
         if layer.first().is_some_and(|first| first.start > 0.0) {

@@ -61,23 +61,22 @@ impl Sight {
 
     /// The corners of the lit polygon, anticlockwise.
     pub fn lit_polygon(&self) -> Vec<Vec2> {
+        let mut corners = self.corners(|corner| self.world(corner));
         // Edges that meet give their corner twice. Overwriting it is quicker than testing first.
-        let (mut corners, mut count, mut last) =
-            (vec![Vec2::ZERO; 2 * self.profile.spans.len() + 2], 0, Vec2::NAN);
-        self.trace(|corner| {
-            let corner = self.world(corner);
+        let (mut count, mut last) = (0, u64::MAX);
+        for index in 0..corners.len() {
+            let corner = corners[index];
+            let bits = u64::from(corner.x.to_bits()) | u64::from(corner.y.to_bits()) << 32;
             corners[count] = corner;
-            count += usize::from(corner.cmpne(last).bitmask() != 0);
-            last = corner;
-        });
+            count += usize::from(std::mem::replace(&mut last, bits) != bits);
+        }
         corners.truncate(count);
         corners
     }
 
     /// The area of the lit polygon.
     pub fn area(&self) -> f64 {
-        let mut corners = Vec::new();
-        self.trace(|corner| corners.push(corner));
+        let corners = self.corners(|corner| corner);
         0.5 * corners
             .iter()
             .zip(corners.iter().cycle().skip(1))
@@ -189,25 +188,29 @@ impl Sight {
         }
     }
 
-    /// Visits the lit polygon's corners, in the source's frame.
+    /// Both ends of each span, then whatever closes the polygon. `place` takes them from the
+    /// source's frame.
     #[inline]
-    fn trace(&self, mut visit: impl FnMut(DVec2)) {
-        let (projection, Some(first)) = (self.source.projection, self.profile.spans.first()) else {
-            return;
-        };
-        let mut ray = projection.ray(first.start);
-        for (span, to) in self.profile.iter() {
-            visit(projection.hit_along(ray, span.line));
-            ray = projection.ray(to);
-            visit(projection.hit_along(ray, span.line));
+    fn corners<T: Copy>(&self, place: impl Fn(DVec2) -> T) -> Vec<T> {
+        let (projection, spans) = (self.source.projection, &self.profile.spans);
+        let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return Vec::new() };
+        let mut corners = Vec::with_capacity(2 * spans.len() + 2);
+        corners.resize(2 * spans.len() - 1, place(projection.hit(first.start, first.line)));
+        let joints = corners[1..].as_chunks_mut().0.iter_mut().zip(spans.array_windows());
+        for ([end, start], [before, after]) in joints {
+            let ray = projection.ray(after.start);
+            *end = place(projection.hit_along(ray, before.line));
+            *start = place(projection.hit_along(ray, after.line));
         }
+        corners.push(place(projection.hit(self.profile.end, last.line)));
         match self.start_line() {
-            Some(line) => [self.reach.max.y, self.reach.min.y]
-                .into_iter()
-                .for_each(|side| visit(projection.hit(side, line))),
+            Some(line) => corners.extend(
+                [self.reach.max.y, self.reach.min.y].map(|side| place(projection.hit(side, line))),
+            ),
             None if self.profile.is_ring() => {}
-            None => visit(DVec2::ZERO),
+            None => corners.push(place(DVec2::ZERO)),
         }
+        corners
     }
 
     /// The spans that end on an occluder, with the two halves at a lamp's first ray joined.
