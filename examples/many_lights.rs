@@ -24,6 +24,9 @@ struct Arguments {
     /// White floor, no ambient light or haze, hard shadows, unlit walls. Implies --time.
     #[arg(long)]
     plain: bool,
+    /// Softens the shadows of --plain, with lamps of this radius.
+    #[arg(long, value_name = "CELLS", default_value_t = 0.0, requires = "plain")]
+    source_radius: f32,
     /// Print the median time of 20 frames after 10, and exit.
     #[arg(long)]
     time: bool,
@@ -86,7 +89,12 @@ fn main() -> anyhow::Result<AppExit> {
         ));
     }
     for (index, [x, y, radius]) in lights.into_iter().enumerate() {
-        let plain = PointLight2d { radius: radius * cell, wall_depth: 0.0, ..default() };
+        let plain = PointLight2d {
+            radius: radius * cell,
+            source_radius: arguments.source_radius * cell,
+            wall_depth: 0.0,
+            ..default()
+        };
         let color = Color::hsl(index as f32 * 137.5 % 360.0, 0.9, 0.66);
         let rich = PointLight2d {
             color,

@@ -1,8 +1,7 @@
 use crate::light::CLASSIC_FLOOR;
-use bevy::math::Affine2;
 use bevy::prelude::*;
 
-/// Lights what a 2D camera draws, with the lights on the camera's `RenderLayers`.
+/// Lights what a 2D camera draws, and nothing under it, with the lights on its `RenderLayers`.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 pub struct Lighting2d {
@@ -10,7 +9,7 @@ pub struct Lighting2d {
     pub ambient: Color,
     /// Dust in the air, which makes beams visible. None by default.
     pub haze: Haze,
-    /// Multiplies what the fog of war hides. Black by default.
+    /// Multiplies what the [`FogOfWar`] hides. Black by default.
     pub unseen: Color,
     /// Sprites and meshes above this z keep their full brightness. 900 by default.
     pub unlit_z: f32,
@@ -95,14 +94,13 @@ impl Default for PixelArt {
     }
 }
 
-/// From a camera's clip space to the part of the plane z = 0 that it shows.
-pub(crate) fn world_from_clip(camera: &Camera, transform: &GlobalTransform) -> Option<Affine2> {
-    let clip_from_view = camera.clip_from_view();
-    let depth = clip_from_view.project_point3(Vec3::NEG_Z * transform.translation().z).z;
-    let view_from_clip = clip_from_view.inverse();
-    let [centre, right, top] = [Vec2::ZERO, Vec2::X, Vec2::Y]
-        .map(|clip| view_from_clip.project_point3(clip.extend(depth)));
-    let [x, y] = [right, top].map(|side| transform.affine().transform_vector3(side - centre).xy());
-    let area = Affine2::from_cols(x, y, transform.transform_point(centre).xy());
-    (camera.is_active && area.is_finite() && area.matrix2.determinant() != 0.0).then_some(area)
-}
+/// On a lit camera, hides all that no viewer with [`fog_of_war`] sees.
+///
+/// The plugin adds it when there is such a viewer on the camera's `RenderLayers`, and takes it away
+/// when the last one has that turned off. It stays if they are despawned, disabled or blinded. Add
+/// it yourself to have fog before there is a viewer, or remove it to lift the fog once none is left.
+///
+/// [`fog_of_war`]: crate::FieldOfView2d::fog_of_war
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Component, Default)]
+pub struct FogOfWar;

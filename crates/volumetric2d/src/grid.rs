@@ -1,8 +1,10 @@
 mod build;
+mod stored;
 
-use crate::geometry::{Body, Cells, Obstacle, Placement, Sight, Source};
+use crate::geometry::{Body, Cells, Nearby, Obstacle, Placement, Sight, Source};
 use bevy::math::DAffine2;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicU64, Ordering};
 use thiserror::Error;
 
@@ -39,6 +41,8 @@ pub enum GridError {
     Ragged { line: usize, found: usize, expected: usize },
     #[error("the grid's mask cannot be read: {0}")]
     Mask(String),
+    #[error("the saved grid cannot be read: {0}")]
+    Stored(String),
 }
 
 /// A grid of walls, glass and free cells, centred on its transform. Outside it is open.
@@ -48,14 +52,17 @@ pub enum GridError {
 ///    │ (0,0) (1,0) (2,0)
 ///    └───────────────────▶ x
 /// ```
-#[derive(Component, Debug, Reflect)]
-#[reflect(opaque, Component, Clone, Debug, Default)]
+#[derive(Component, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(into = "stored::StoredGrid", try_from = "stored::StoredGrid")]
 #[require(Transform, Visibility)]
 pub struct OccupancyGrid {
     /// The width and height of a cell, before the transform.
     pub cell_size: Vec2,
     /// Where the grid's centre is, before the transform. Zero by default.
     pub offset: Vec2,
+    /// Whether it still casts shadows while its entity is hidden. Off by default.
+    pub casts_when_hidden: bool,
     pub(crate) cells: Cells,
     /// The cells set since the plugin last looked.
     pub(crate) edits: Vec<IRect>,
@@ -86,7 +93,14 @@ impl OccupancyGrid {
     fn with_cells(cells: Cells, cell_size: Vec2) -> Self {
         static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
         let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
-        Self { cell_size, offset: Vec2::ZERO, cells, edits: Vec::new(), identity }
+        Self {
+            cell_size,
+            offset: Vec2::ZERO,
+            casts_when_hidden: false,
+            cells,
+            edits: Vec::new(),
+            identity,
+        }
     }
 
     /// The number of columns and rows.
@@ -174,7 +188,7 @@ impl OccupancyGrid {
         if origin.is_finite() && radius > 0.0 {
             sight.cast_polygon(
                 Source::lamp(origin.as_dvec2(), radius.min(f32::MAX).into()),
-                obstacle.as_slice(),
+                &Nearby::Few(obstacle.into_iter().collect()),
             );
         } else {
             sight.clear();
@@ -197,13 +211,18 @@ impl Default for OccupancyGrid {
 
 impl Clone for OccupancyGrid {
     fn clone(&self) -> Self {
-        Self { offset: self.offset, ..Self::with_cells(self.cells.clone(), self.cell_size) }
+        Self {
+            offset: self.offset,
+            casts_when_hidden: self.casts_when_hidden,
+            ..Self::with_cells(self.cells.clone(), self.cell_size)
+        }
     }
 }
 
 impl PartialEq for OccupancyGrid {
     fn eq(&self, other: &Self) -> bool {
-        (self.cell_size, self.offset) == (other.cell_size, other.offset)
+        (self.cell_size, self.offset, self.casts_when_hidden)
+            == (other.cell_size, other.offset, other.casts_when_hidden)
             && self.cells == other.cells
     }
 }

@@ -41,9 +41,11 @@
 //! a character sees.
 
 mod camera;
+mod cookie;
 mod fog;
 mod geometry;
 mod grid;
+mod ground;
 mod invalid;
 mod light;
 mod look;
@@ -58,7 +60,7 @@ mod tilemap;
 mod update;
 mod viewer;
 
-pub use camera::{Haze, Lighting2d, PixelArt};
+pub use camera::{FogOfWar, Haze, Lighting2d, PixelArt};
 pub use fog::{FogShape, FogVolume2d};
 pub use geometry::{Edge, Sight};
 pub use grid::{Cell, GridError, OccupancyGrid};
@@ -108,6 +110,10 @@ impl Plugin for Volumetric2dPlugin {
                 .after(CameraUpdateSystems),
         )
         .add_plugins(update::plugin);
+        // Scenes need these, also in an app that does not have Bevy register every type.
+        app.register_type::<(PointLight2d, SpotLight2d, DirectionalLight2d, FieldOfView2d)>()
+            .register_type::<(OccupancyGrid, Occluder2d, OccluderLayers)>()
+            .register_type::<(Lighting2d, FogOfWar, FogVolume2d)>();
         #[cfg(any(feature = "render", feature = "bevy_ecs_tilemap"))]
         app.add_plugins(tilemap::plugin);
         #[cfg(feature = "render")]

@@ -18,6 +18,8 @@ pub enum Falloff {
 }
 
 /// A light that shines all round from its transform's position. The transform's scale is ignored.
+///
+/// It is dark inside a wall or a shape, unless the shape is on its own entity or an ancestor.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[require(Emitter)]
@@ -34,14 +36,14 @@ pub struct PointLight2d {
     /// Where the falloff curve ends. The light adds `(curve − floor)/(1 − floor)`, so it always fades
     /// to nothing, and a higher floor makes it fuller. Between 0 and 1; 20/255 by default.
     pub floor: f32,
-    /// The size of the flame or bulb, in world units, which softens shadows. 0 by default: hard.
+    /// The radius of the flame or bulb, in world units, which softens shadows. 0 by default: hard.
     pub source_radius: f32,
     /// How far light travels into the wall that it hits, in world units. 24 by default.
     pub wall_depth: f32,
     /// How strongly the light shows in haze and fog. At least 0; 1 by default.
     pub haze: f32,
-    /// An image that multiplies the light. It covers the square around the radius and turns with
-    /// the transform.
+    /// An image that multiplies the light. It covers the square around the radius, and is turned
+    /// and mirrored with the transform.
     pub cookie: Option<Handle<Image>>,
     /// The occluders that stop this light. All by default; with none it casts no shadow.
     pub blocked_by: OccluderLayers,
@@ -92,7 +94,8 @@ pub struct DirectionalLight2d {
     pub color: Color,
     /// Multiplies the colour, in linear space. At least 0; 1 by default.
     pub intensity: f32,
-    /// The angle at which shadows soften, in radians, up to 0.5. 0 by default: hard.
+    /// The angle from the sun's centre to its rim, which softens shadows. In radians,
+    /// up to 0.5. 0 by default: hard.
     pub source_angle: f32,
     /// How far light travels into the wall that it hits, in world units. 24 by default.
     pub wall_depth: f32,

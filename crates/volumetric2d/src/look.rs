@@ -1,5 +1,6 @@
 //! How bright a light is before anything is in its way. `light.wgsl` draws the same.
 
+use crate::cookie;
 use crate::geometry::smoothstep;
 use bevy::prelude::*;
 
@@ -14,6 +15,8 @@ pub(crate) struct Look {
     pub steepness: f32,
     /// The transform's +x in the world.
     pub facing: Vec2,
+    /// −1 if the transform mirrors, and 1 otherwise.
+    pub handedness: f32,
     pub cone: Cone,
     pub cookie: Option<AssetId<Image>>,
     pub haze: f32,
@@ -47,13 +50,18 @@ impl Look {
         inverse_radius: 0.0,
         steepness: 0.0,
         facing: Vec2::X,
+        handedness: 1.0,
         cone: Cone::ALL_ROUND,
         cookie: None,
         haze: 0.0,
     };
 
     /// The linear colour at `offset` from the light, in the world.
+    #[inline]
     pub fn at(&self, offset: Vec2, images: Option<&Assets<Image>>) -> Vec3 {
+        if self.inverse_radius == 0.0 {
+            return self.color;
+        }
         let along = (offset.length() * self.inverse_radius).min(1.0);
         // (curve − floor)/(1 − floor), arranged so that steepness 0 is the linear falloff.
         let (steepness, stretched) = (self.steepness, self.steepness * along + 1.0);
@@ -62,22 +70,10 @@ impl Look {
         let cosine = offset.normalize_or(self.facing).dot(self.facing);
         let cone = smoothstep((cosine - self.cone.outer_cosine) * self.cone.sharpness);
         let cookie = self.cookie.zip(images).and_then(|(cookie, images)| {
-            let turned = vec2(self.facing.dot(offset), -self.facing.perp_dot(offset));
-            sample(images.get(cookie)?, 0.5 + 0.5 * turned * self.inverse_radius)
+            let turned =
+                vec2(self.facing.dot(offset), -self.handedness * self.facing.perp_dot(offset));
+            cookie::sample(images.get(cookie)?, 0.5 + 0.5 * turned * self.inverse_radius)
         });
         self.color * Srgba::gamma_function(on_screen) * cone * cookie.unwrap_or(Vec3::ONE)
     }
-}
-
-/// A bilinear sample, dimmed by its alpha. `None` if the pixels cannot be read on the CPU.
-fn sample(image: &Image, uv: Vec2) -> Option<Vec3> {
-    let at = uv * image.size_f32() - 0.5;
-    let texel = |step: Vec2| {
-        let texel = (at.floor() + step).as_uvec2().min(image.size().saturating_sub(UVec2::ONE));
-        Some(image.get_color_at(texel.x, texel.y).ok()?.to_linear().to_vec4())
-    };
-    let weight = at - at.floor();
-    let row = |y: f32| Some(texel(vec2(0.0, y))?.lerp(texel(vec2(1.0, y))?, weight.x));
-    let color = row(0.0)?.lerp(row(1.0)?, weight.y);
-    Some(color.xyz() * color.w)
 }

@@ -28,10 +28,6 @@ impl OccluderLayers {
     pub const fn without(self, layer: u32) -> Self {
         Self(self.0 & !Self::layer(layer).0)
     }
-
-    pub(crate) fn overlaps(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
 }
 
 impl Default for OccluderLayers {

@@ -7,17 +7,19 @@ use std::f32::consts::PI;
 /// Eyes: a circle, or a cone along the transform's +x.
 ///
 /// Ask the entity's [`VisibilityPolygon`](crate::VisibilityPolygon) what it
-/// [`contains`](crate::Sight::contains).
+/// [`contains`](crate::Sight::contains), or [`LightQuery::sees`](crate::LightQuery::sees). A hidden
+/// viewer still sees; a disabled one does not.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[require(Emitter)]
 #[component(on_remove = touch_emitter)]
 pub struct FieldOfView2d {
-    /// How far the viewer sees, in world units. Above 0; 300 by default.
+    /// How far the viewer sees, in world units. At 0 it is blind. 300 by default.
     pub radius: f32,
     /// The angle from the axis to either side, in radians. π by default: all round.
     pub half_angle: f32,
-    /// Whether cameras on the viewer's `RenderLayers` hide what no such viewer sees. Off by default.
+    /// Whether cameras on the viewer's `RenderLayers` get a [`FogOfWar`](crate::FogOfWar), which
+    /// this viewer lifts. Off by default.
     pub fog_of_war: bool,
     /// Softens the fog of war behind corners, as a light's source radius does. 0 by default.
     pub source_radius: f32,

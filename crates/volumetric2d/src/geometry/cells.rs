@@ -1,6 +1,7 @@
 use super::bit_rows::BitRows;
 use bevy::math::{IRect, IVec2, UVec2, Vec3, ivec2};
 use bevy::platform::collections::HashMap;
+use std::ops::Range;
 
 /// The walls and glass of a grid, in units of cells.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +44,24 @@ impl Cells {
         }
     }
 
+    pub fn tints(&self) -> impl Iterator<Item = (IVec2, Vec3)> {
+        self.tints.iter().map(|(&cell, &tint)| (cell, tint))
+    }
+
+    /// Makes at least the cells in `window` what they are in `other`, which has the same size.
+    pub fn copy_from(&mut self, other: &Self, window: IRect) {
+        // Whole words are copied so much faster than cells that all of them soon cost less.
+        if window.size().element_product() > 1 + self.walls.size().element_product() / 256 {
+            return self.clone_from(other);
+        }
+        for y in window.min.y..window.max.y {
+            for cell in (window.min.x..window.max.x).map(|x| ivec2(x, y)) {
+                self.walls.set(cell.as_uvec2(), other.walls.get(cell.x, cell.y));
+                self.set_tint(cell.as_uvec2(), other.tint(cell));
+            }
+        }
+    }
+
     /// Visits the straight borders of the walls in `window`, each with its wall on the left.
     pub fn wall_borders(&self, window: IRect, mut visit: impl FnMut(IVec2, IVec2)) {
         let walls = &self.walls;
@@ -72,22 +91,25 @@ impl Cells {
         }
     }
 
-    /// Visits the borders of the glass in `window`. Touching cells of one tint are one pane.
-    pub fn glass_borders(&self, window: IRect, mut visit: impl FnMut(IVec2, IVec2, Vec3)) {
+    /// Visits the borders of the glass in part of a row. Touching cells of one tint are one pane.
+    pub fn glass_borders(
+        &self,
+        y: i32,
+        columns: Range<i32>,
+        mut visit: impl FnMut(IVec2, IVec2, Vec3),
+    ) {
         const SIDES: [(IVec2, IVec2); 4] = [
             (IVec2::ZERO, IVec2::X),
             (IVec2::X, IVec2::Y),
             (IVec2::ONE, IVec2::NEG_X),
             (IVec2::Y, IVec2::NEG_Y),
         ];
-        for y in window.min.y..window.max.y {
-            for x in self.glass.runs(y, window.min.x..window.max.x, true).flatten() {
-                let cell = ivec2(x, y);
-                let tint = self.tints[&cell];
-                for (corner, along) in SIDES {
-                    if self.tint(cell - along.perp()) != Some(tint) {
-                        visit(cell + corner, cell + corner + along, tint);
-                    }
+        for x in self.glass.runs(y, columns, true).flatten() {
+            let cell = ivec2(x, y);
+            let tint = self.tints[&cell];
+            for (corner, along) in SIDES {
+                if self.tint(cell - along.perp()) != Some(tint) {
+                    visit(cell + corner, cell + corner + along, tint);
                 }
             }
         }

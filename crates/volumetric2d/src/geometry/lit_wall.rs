@@ -1,12 +1,15 @@
 //! How far light gets into the wall that it hits.
 
-use super::obstacle::{Bounds, Obstacle};
-use super::pieces::{Divider, Event, hair};
+use super::bounds::{Bounds, Region};
+use super::divide::{Divider, Event, hair};
+use super::obstacle::{Body, Obstacle};
 use super::profile::{Profile, Span};
 use super::projection::{Line, Projection, Segment};
-use super::sight::Sight;
+use super::scan::Scan;
+use super::scene::Nearby;
 use super::source::Source;
 use bevy::math::{DVec2, dvec2};
+use smallvec::SmallVec;
 
 /// The wall behind one span.
 #[derive(Default)]
@@ -24,29 +27,44 @@ impl LitWall {
     pub fn find(
         &mut self,
         dividers: &mut Vec<Divider>,
-        sight: &Sight,
+        scan: &Scan,
         (span, to): (Span, f64),
-        obstacles: &[Obstacle],
+        nearby: &Nearby,
     ) -> bool {
-        let has_inside = |id: &_| obstacles.iter().any(|it| it.id == *id && it.has_inside());
-        let Some(occluder) = span.occluder.filter(has_inside) else { return false };
-        let (source, projection, from) = (sight.source, sight.source.projection, span.start);
+        let Some(occluder) = span.occluder else { return false };
+        let (source, projection, from) = (scan.source, scan.source.projection, span.start);
         let rays = [from, to].map(|end| projection.ray(end));
         let face = rays.map(|ray| projection.hit_along(ray, span.line));
         let Some((limit, caps)) = wall_limits(source, span.line, face) else { return false };
         let area = Bounds::around(face)
             .union(Bounds::around(rays.map(|ray| projection.hit_along(ray, limit))))
             .intersection(Bounds::around(face).grown(source.wall_depth))
-            .intersection(sight.reach)
-            .grown(2.0 * sight.tolerance)
+            .intersection(scan.reach.grown(source.wall_depth))
+            .grown(2.0 * scan.tolerance)
             .transformed(&source.to_world());
+        // A grid is searched by rectangle, but among shapes it pays to follow the span's own rays.
+        let mut region = Region::from(area);
+        if !matches!(nearby, Nearby::Few(few) if few.iter().all(|it| matches!(it.body, Body::Grid(..))))
+        {
+            let [right, left] = face.map(|end| (end, projection.heading(end)));
+            region.sides[0] = source.left_of(right.0, right.1);
+            region.sides[1] = source.left_of(left.0, -left.1);
+            region = region.grown(2.0 * scan.tolerance);
+        }
+        let mut solids = SmallVec::<[Obstacle; 8]>::new();
+        nearby.visit(
+            |bounds| region.touches(bounds),
+            |it| solids.extend(it.has_inside().then_some(it)),
+        );
+        if solids.iter().all(|solid| solid.id != occluder) {
+            return false;
+        }
         self.back.start_with(projection, Span { line: limit, ..span }, to);
 
-        let nearby = obstacles.iter().filter(|obstacle| obstacle.bounds().touches(area));
-        let is_alone = nearby.clone().all(|obstacle| obstacle.id == occluder);
+        let is_alone = solids.len() == 1;
         let (to_local, hair) = (source.to_local(), hair(from, to));
-        for obstacle in nearby {
-            obstacle.solid_borders(area, |ends| {
+        for obstacle in &solids {
+            obstacle.solid_borders(&region, |ends| {
                 let [a, b] = ends.map(|end| to_local.transform_point2(end));
                 let enters = projection.faces_source(a, b);
                 // Most borders nearby are wholly to one side of the span's rays, or too deep.
@@ -55,7 +73,7 @@ impl LitWall {
                     | (side(face[0], a).max(side(face[0], b)) <= 0.0)
                     | (side(face[1], a).min(side(face[1], b)) >= 0.0)
                     | (projection.behind(limit, a).min(projection.behind(limit, b)) > 0.0)
-                    || (enters && obstacle.id == occluder && holds(a, b, face, sight.tolerance))
+                    || (enters && obstacle.id == occluder && holds(a, b, face, scan.tolerance))
                 {
                     return;
                 }
@@ -63,7 +81,7 @@ impl LitWall {
                 let slack = if enters || is_alone {
                     DVec2::ZERO
                 } else {
-                    (a - b).perp().normalize_or_zero() * sight.tolerance
+                    (a - b).perp().normalize_or_zero() * scan.tolerance
                 };
                 let Some(line) = projection.line(a + slack, b - a) else { return };
                 for [start, end] in projection.directions(a, b) {

@@ -1,180 +1,279 @@
-//! Soft shadows.
+//! Which corners shade which rays of a fan.
 //!
-//! Seen from a point that is barely lit, a corner hides part of the source. The point is as bright
-//! as the line from it past that corner is far from the source's centre. So a penumbra is a wedge
-//! on the lit side of a hard shadow: it cannot leak, and it changes smoothly as the source moves.
+//! Light gets to a point through a gap, and from there the gap's two sides each hide a slice of
+//! the source. So within one fan, a point has at most one corner that counts on each side. Corners
+//! are passed in order and kept in a chain, which is their convex hull. Along any ray, the one that
+//! counts hands over to the next where the ray crosses the line through both.
+//!
+//! ```text
+//!                       ╱ hand-over: `near` counts above this line, and `far` below
+//!   source ───────────╱──────────▶ ray
+//!                   ● far
+//!            ● near
+//! ```
 
-use super::profile::Profile;
+use super::disc::{Corner, Disc, Side};
 use super::projection::{Line, Projection};
-use super::smoothstep;
-use super::source::Source;
-use bevy::math::{DVec2, dvec2};
+use super::scan::Scan;
+use super::sight::Fan;
+use bevy::math::DVec2;
 
-/// The sine of the widest wedge. A lamp shrinks as it nears a corner, to keep within this.
-const WIDEST: f64 = 0.7;
 /// A corner this near the line through two others is on it. Keeping it would give two hand-overs on
 /// one line, in an order that rounding decides.
 const IN_LINE: f64 = 1e-9;
+/// Where a lamp's first ray starts looking back for corners that shade it.
+const LOOK_BACK: f64 = 1.5;
 
-/// Which way a wedge opens from the ray through its corner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Side {
-    Left,
-    Right,
+/// The index of a [`Link`] in its sight.
+pub(crate) type LinkId = u32;
+
+/// A corner in its chain. Points are in the frame of the sight.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub corner: Corner,
+    /// The corner, nearer to the source, that counts in place of this one from `limit` up.
+    nearer: Option<LinkId>,
+    limit: f64,
 }
 
-impl Side {
-    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
-
-    fn step(self) -> isize {
-        match self {
-            Self::Left => 1,
-            Self::Right => -1,
-        }
+impl Link {
+    pub fn alone(corner: Corner) -> Self {
+        Self { corner, nearer: None, limit: 1.0 }
     }
 }
 
-/// The share of the light that gets past `corner` to `point`. `light.wgsl` draws the same.
-pub(crate) fn past_corner(
-    projection: Projection,
-    corner: DVec2,
-    softness: f64,
-    point: DVec2,
-) -> f32 {
-    let (heading, beyond) = (projection.heading(corner), point - corner);
-    if heading.dot(beyond) <= 0.0 {
-        return 1.0;
-    }
-    smoothstep((heading.perp_dot(beyond).abs() / (beyond.length() * softness)) as f32)
-}
-
+/// The end of an edge that stands out in front of its neighbour.
 #[derive(Clone, Copy)]
-struct Corner {
-    point: DVec2,
-    side: Side,
-    /// The span that the wedge opens into.
-    span: usize,
+pub(super) struct Silhouette {
+    pub link: LinkId,
+    pub side: Side,
+    /// The span whose first ray passes it.
+    pub before: usize,
+    /// The span on its lit side.
+    pub lit: usize,
 }
 
-/// A wedge that overlaps a span, from a corner `distance` spans away.
+/// What a span's first ray passes, on the corner's lit side.
 #[derive(Clone, Copy)]
-struct Overlap {
-    span: usize,
-    side: Side,
-    distance: usize,
-    corner: DVec2,
+struct Joint {
+    /// By [`Side`], in the frame of the sight.
+    corners: [Option<DVec2>; 2],
+    casts_shadow: bool,
 }
 
-/// The corners that shade each span of a profile.
 #[derive(Default)]
-pub(crate) struct Penumbras {
-    corners: Vec<Corner>,
-    overlaps: Vec<Overlap>,
-    hull: Vec<DVec2>,
+pub(super) struct Penumbras {
+    joints: Vec<Joint>,
+    /// For each span and [`Side`], the furthest corner of the chain that shades it.
+    chains: Vec<[Option<LinkId>; 2]>,
+    pub silhouettes: Vec<Silhouette>,
+}
+
+/// A fan whose scan is done.
+#[derive(Clone, Copy)]
+pub(super) struct Scanned<'a> {
+    pub fan: &'a Fan,
+    pub scan: &'a Scan,
+    /// The whole sight's.
+    pub radius: f64,
+    pub disc: Disc,
 }
 
 impl Penumbras {
-    /// Returns the softness that the source can have where it stands.
-    pub fn find(&mut self, profile: &Profile, source: Source, tolerance: f64) -> f64 {
-        self.overlaps.clear();
-        if source.softness == 0.0 {
-            return 0.0;
-        }
-        self.find_corners(profile, tolerance);
-        let projection = profile.projection;
-        let limits =
-            self.corners.iter().map(|corner| WIDEST * projection.heading(corner.point).length());
-        let softness = limits.fold(source.softness, f64::min);
-
-        for &Corner { point: corner, side, span } in &self.corners {
-            let (heading, sign) = (projection.heading(corner), side.step() as f64);
-            let sine = softness / heading.length();
-            let rim = heading.rotate(dvec2((1.0 - sine * sine).sqrt(), sign * sine));
-            let is_within_rim = |point: DVec2| sign * rim.perp_dot(point - corner) < 0.0;
-            for distance in 0..profile.spans.len() {
-                let Some(span) = profile.neighbour(span, side.step() * distance as isize) else {
-                    break;
-                };
-                let ends = [profile.spans[span].start, profile.end_of(span)];
-                let furthest = match projection {
-                    Projection::Radial => {
-                        projection.ray(ends[side as usize]).normalize() * source.horizon()
-                    }
-                    Projection::Parallel => dvec2(source.horizon(), ends[side as usize]),
-                };
-                if !is_within_rim(furthest) || heading.dot(projection.heading(furthest)) <= 0.0 {
-                    break;
-                }
-                if ends
-                    .iter()
-                    .any(|&end| is_within_rim(projection.hit(end, profile.spans[span].line)))
-                {
-                    self.overlaps.push(Overlap { span, side, distance, corner });
-                }
-            }
-        }
-        self.overlaps
-            .sort_unstable_by_key(|overlap| (overlap.span, overlap.side, overlap.distance));
-        softness
-    }
-
-    /// Finds the ends of edges that stand out in front of their neighbours.
-    fn find_corners(&mut self, profile: &Profile, tolerance: f64) {
-        self.corners.clear();
-        let projection = profile.projection;
-        for (index, after) in profile.spans.iter().enumerate() {
-            let Some(before_index) = profile.neighbour(index, -1) else { continue };
-            let before = profile.spans[before_index];
-            let (end, start) =
-                (projection.hit(after.start, before.line), projection.hit(after.start, after.line));
-            let step_back = projection.heading(end).normalize().dot(start - end);
-            let bend =
-                (before.line.0 - after.line.0).dot(projection.ray(after.start).perp().normalize());
-            let juts =
-                step_back.abs() <= tolerance && bend > 1e-6 * before.line.0.length().min(1.0);
-            if before.occluder.is_some() && (juts || step_back > tolerance) {
-                self.corners.push(Corner { point: end, side: Side::Left, span: index });
-            }
-            if after.occluder.is_some() && (juts || step_back < -tolerance) {
-                self.corners.push(Corner { point: start, side: Side::Right, span: before_index });
+    /// `inherited` has the chains that shade a fan from before its own corners.
+    pub fn find(&mut self, view: Scanned, inherited: [Option<LinkId>; 2], links: &mut Vec<Link>) {
+        self.find_joints(view);
+        self.chains.clear();
+        self.chains.resize(self.joints.len(), inherited);
+        self.silhouettes.clear();
+        for side in Side::BOTH {
+            if view.fan.side == Some(side) {
+                self.find_further_bends(view, side, inherited[side as usize], links);
+            } else {
+                self.find_chains(view, side, inherited[side as usize], links);
             }
         }
     }
 
-    /// The corner that shades a span from `side`, near the source. Each line given to `hand_over`
-    /// is one behind which another corner hides more.
-    pub fn shading(
+    pub fn chains(&self, span: usize) -> [Option<LinkId>; 2] {
+        self.chains[span]
+    }
+
+    fn find_joints(&mut self, Scanned { fan, scan, radius, disc }: Scanned) {
+        let (profile, projection) = (&scan.profile, scan.source.projection);
+        let is_in_range = |point: &DVec2| match disc {
+            Disc::Lamp { .. } => point.length_squared() < radius * radius,
+            Disc::Sun { .. } => point.x < radius,
+        };
+        self.joints.clear();
+        self.joints.extend(profile.spans.iter().enumerate().map(|(index, after)| {
+            let Some(before) = profile.neighbour(index, -1).map(|it| profile.spans[it]) else {
+                return Joint { corners: [None; 2], casts_shadow: false };
+            };
+            let ray = projection.ray(after.start);
+            let [end, start] = [before, *after].map(|span| projection.hit_along(ray, span.line));
+            let step_back = projection.heading(ray).normalize().dot(start - end);
+            let casts_shadow = step_back.abs() > scan.tolerance;
+            let bend = (before.line.0 - after.line.0).dot(ray.perp().normalize());
+            let juts = !casts_shadow && bend > 1e-6 * before.line.0.length().min(1.0);
+            let corner =
+                |point, is_corner: bool| is_corner.then(|| fan.to_sight(point)).filter(is_in_range);
+            let corners = [
+                corner(end, before.occluder.is_some() && (juts || step_back > scan.tolerance)),
+                corner(start, after.occluder.is_some() && (juts || step_back < -scan.tolerance)),
+            ];
+            Joint { corners, casts_shadow }
+        }));
+    }
+
+    /// The joint by which a span is entered, when going toward `side`.
+    fn entry(&self, span: usize, side: Side) -> usize {
+        if side == Side::Left { span } else { (span + 1) % self.joints.len() }
+    }
+
+    fn find_chains(
         &mut self,
-        projection: Projection,
-        span: usize,
+        view: Scanned,
         side: Side,
-        mut hand_over: impl FnMut(Line, DVec2),
-    ) -> Option<DVec2> {
-        let first =
-            self.overlaps.partition_point(|overlap| (overlap.span, overlap.side) < (span, side));
-        let overlaps = self.overlaps[first..]
-            .iter()
-            .take_while(|overlap| (overlap.span, overlap.side) == (span, side));
-        let depth = |point: DVec2| projection.heading(point).dot(point);
-        self.hull.clear();
-        for &Overlap { corner, .. } in overlaps {
-            if self.hull.last().is_some_and(|&last| depth(corner) >= depth(last)) {
-                continue;
-            }
-            while let &[.., far, middle] = self.hull.as_slice()
-                && projection
-                    .line(far, corner - far)
-                    .is_none_or(|line| projection.behind(line, middle) >= -IN_LINE)
+        mut top: Option<LinkId>,
+        links: &mut Vec<Link>,
+    ) {
+        let (profile, count) = (&view.scan.profile, self.joints.len());
+        let in_order =
+            (0..count).map(|step| if side == Side::Left { step } else { count - 1 - step });
+        let first_ray = |span: usize| match side {
+            Side::Left => profile.spans[span].start,
+            Side::Right => profile.end_of(span),
+        };
+        let is_just_behind = |&span: &usize| {
+            profile.is_ring() && side.sign() * (first_ray(span) - 2.0) > 2.0 - LOOK_BACK
+        };
+        let behind = in_order.clone().filter(is_just_behind).map(|span| (span, false));
+        for (span, is_final) in behind.chain(in_order.map(|span| (span, true))) {
+            let (before, far) = (self.entry(span, side), view.far_point(first_ray(span)));
+            while let Some(link) = top.map(|id| links[id as usize])
+                && link.corner.clearance(far) >= link.limit
             {
-                self.hull.pop();
+                top = link.nearer;
             }
-            self.hull.push(corner);
-        }
-        for &[far, near] in self.hull.array_windows() {
-            if let Some(line) = projection.line(near, far - near) {
-                hand_over(line, far);
+            let joint = self.joints[before];
+            if let Some(point) = joint.corners[side as usize] {
+                let link = push(links, top, view.disc.corner(point, side), view.scan.tolerance);
+                top = Some(link);
+                if joint.casts_shadow && is_final {
+                    self.silhouettes.push(Silhouette { link, side, before, lit: span });
+                }
             }
+            self.chains[span][side as usize] = top;
         }
-        self.hull.last().copied()
     }
+
+    /// On the side of its own corner nothing else shades a fan, but light may bend on past others.
+    fn find_further_bends(
+        &mut self,
+        view: Scanned,
+        side: Side,
+        own: Option<LinkId>,
+        links: &mut Vec<Link>,
+    ) {
+        for lit in 0..self.joints.len() {
+            let before = self.entry(lit, side);
+            let joint = self.joints[before];
+            if let Some(point) = joint.corners[side as usize].filter(|_| joint.casts_shadow) {
+                let corner = view.disc.corner(point, side);
+                let corner = own.map_or(corner, |own| matched(corner, &links[own as usize].corner));
+                links.push(Link::alone(corner));
+                let link = links.len() as LinkId - 1;
+                self.silhouettes.push(Silhouette { link, side, before, lit });
+            }
+        }
+    }
+}
+
+impl Scanned<'_> {
+    /// A point on a ray, beyond which the light does not matter.
+    fn far_point(&self, direction: f64) -> DVec2 {
+        let source = self.scan.source;
+        self.fan.to_sight(match source.projection {
+            Projection::Radial => Projection::Radial.ray(direction).normalize() * source.radius,
+            Projection::Parallel => DVec2::new(source.radius, direction),
+        })
+    }
+}
+
+/// Adds a corner to a chain, dropping those that it leaves no say.
+pub(super) fn push(
+    links: &mut Vec<Link>,
+    mut top: Option<LinkId>,
+    corner: Corner,
+    tolerance: f64,
+) -> LinkId {
+    let mut new = Link::alone(corner);
+    while let Some(link) = top.map(|id| links[id as usize]) {
+        let limit = link.corner.clearance(corner.point);
+        if limit < link.limit - IN_LINE && !link.corner.point.abs_diff_eq(corner.point, tolerance) {
+            new = Link { corner: matched(corner, &link.corner), nearer: top, limit };
+            break;
+        }
+        top = link.nearer;
+    }
+    links.push(new);
+    links.len() as LinkId - 1
+}
+
+/// Makes `corner` agree with `nearer` on the line through both. They already do, unless one of
+/// their chain is within the lamp.
+fn matched(corner: Corner, nearer: &Corner) -> Corner {
+    let way = corner.point - nearer.point;
+    let ratio = nearer.clearance_along(way) / corner.clearance_along(way);
+    let is_measured = ratio > 0.0 && corner.clearance_along(way).abs() > 1e-4;
+    Corner {
+        gain: if is_measured { (corner.gain * ratio).max(1.0) } else { corner.gain },
+        ..corner
+    }
+}
+
+/// The corner of a chain that counts at a point, if any does.
+pub(super) fn counting_at(links: &[Link], mut top: Option<LinkId>, point: DVec2) -> Option<LinkId> {
+    while let Some(link) = top.map(|id| &links[id as usize])
+        && link.corner.clearance(point) >= link.limit
+    {
+        top = link.nearer;
+    }
+    top
+}
+
+/// The corner that counts where a span's rays start. Each line given to `hand_over` is one behind
+/// which another does. `ends` are those of the span's edge, in the fan's frame.
+pub(super) fn shading(
+    links: &[Link],
+    (fan, side, mut top): (&Fan, Side, Option<LinkId>),
+    (ends, tolerance): ([DVec2; 2], f64),
+    mut hand_over: impl FnMut(Line, LinkId),
+) -> Option<LinkId> {
+    let ends = ends.map(|end| fan.to_sight(end));
+    while let Some(id) = top {
+        let Link { corner, nearer, limit } = links[id as usize];
+        let Some(nearer_id) = nearer else {
+            let is_shaded = ends.iter().any(|&end| corner.clearance(end) < limit);
+            return (is_shaded || fan.side.is_some()).then_some(id);
+        };
+        let near = links[nearer_id as usize].corner.point;
+        let way = corner.point - near;
+        let is_past =
+            |point: DVec2, margin: f64| side.sign() * way.perp_dot(point - near) < -margin;
+        if fan.projection == Projection::Radial && is_past(fan.origin, 0.0) {
+            break;
+        }
+        let margin = tolerance * way.abs().element_sum();
+        if ends.iter().any(|&end| is_past(end, margin)) {
+            let [near, far] = [near, corner.point].map(|point| fan.to_own(point));
+            match fan.projection.line(near, far - near) {
+                Some(line) => hand_over(line, id),
+                None => break,
+            }
+        }
+        top = nearer;
+    }
+    top
 }

@@ -1,4 +1,4 @@
-use super::projection::{FULL_TURN, Line, Projection};
+use super::projection::{FULL_TURN, Line, Projection, Segment};
 use bevy::ecs::entity::Entity;
 
 /// What the rays from `start` up to the next span's `start` end on.
@@ -117,6 +117,48 @@ impl Profile {
         } else {
             self.spans.splice(replaced_from..replaced_to, merged.iter().copied());
         }
+    }
+
+    /// Merges many edges in one pass, and empties `edges`.
+    pub fn merge_edges(
+        &mut self,
+        edges: &mut Vec<(Segment, Entity)>,
+        buffers: &mut [Vec<Span>; 2],
+    ) {
+        if edges.is_empty() {
+            return;
+        }
+        edges.sort_by(|(a, _), (b, _)| a.from.total_cmp(&b.from));
+        // Spans are let back in only as the edges reach them, so that a merge has few to shift.
+        let [waiting, merged] = buffers;
+        waiting.clear();
+        std::mem::swap(waiting, &mut self.spans);
+        let (end, mut next) = (self.end, 0);
+        for (Segment { from, to, line }, id) in edges.drain(..) {
+            while let Some(&span) = waiting.get(next).filter(|it| next == 0 || it.start <= to) {
+                self.spans.push(span);
+                next += 1;
+            }
+            self.end = waiting.get(next).map_or(end, |span| span.start);
+            self.merge(&[Span { start: from, line, occluder: Some(id) }], to, merged);
+        }
+        self.spans.extend(&waiting[next..]);
+        self.end = end;
+    }
+
+    /// Whether no part of a segment is in front of the profile.
+    pub fn hides(&self, segment: Segment) -> bool {
+        let (mut from, end) = (segment.from.max(self.spans[0].start), segment.to.min(self.end));
+        let mut index = self.spans.partition_point(|span| span.start <= from) - 1;
+        while from < end {
+            let to = self.end_of(index).min(end);
+            let lead = Line(segment.line.0 - self.spans[index].line.0);
+            if [from, to].iter().any(|&side| lead.nearness(self.projection.ray(side)) > 0.0) {
+                return false;
+            }
+            (from, index) = (to, index + 1);
+        }
+        true
     }
 
     /// Closes gaps narrower than `width`, which rounding leaves between occluders meant to touch.

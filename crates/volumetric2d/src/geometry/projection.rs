@@ -36,7 +36,18 @@ pub(crate) struct Segment {
     pub line: Line,
 }
 
+impl Segment {
+    /// The part that lies between two directions, if any does.
+    pub fn within(self, from: f64, to: f64) -> Option<Self> {
+        let part = Self { from: self.from.max(from), to: self.to.min(to), ..self };
+        (part.from < part.to).then_some(part)
+    }
+}
+
 impl Projection {
+    /// A cone that ends before this direction is convex, with room for rounding.
+    pub const NARROW_END: f64 = 1.9;
+
     #[inline]
     pub fn direction(self, point: DVec2) -> f64 {
         match self {

@@ -19,7 +19,15 @@ pub(crate) struct Crossings {
     density: f64,
 }
 
+/// The spacing of a lamp's rays on a line that they start beyond.
+const AT_SOURCE: f64 = 1e-100;
+
 impl Crossings {
+    #[inline]
+    pub fn is_at_source(self) -> bool {
+        self.spacing == AT_SOURCE
+    }
+
     #[inline]
     pub fn x(self, ray: f64) -> f64 {
         self.shift + ray * self.spacing
@@ -48,7 +56,7 @@ impl Rays for Fan {
 
     #[inline]
     fn at_height(&self, y: f64, step: i32) -> Crossings {
-        let spacing = greater((y - self.0.y) * f64::from(step), 1e-100);
+        let spacing = greater((y - self.0.y) * f64::from(step), AT_SOURCE);
         Crossings { shift: self.0.x, spacing, density: spacing.recip() }
     }
 

@@ -1,13 +1,15 @@
-use super::obstacle::Bounds;
-use super::penumbra::past_corner;
-use super::pieces::{Column, Piece};
-use super::profile::{Profile, Span};
+use super::disc::Side;
+use super::outline::is_same_place;
+use super::penumbra::Link;
+use super::pieces::{Column, Pieces};
+use super::profile::Span;
 use super::projection::{FULL_TURN, Line, Projection};
-use super::smoothstep;
+use super::scan::Scan;
 use super::source::Source;
 use bevy::ecs::entity::Entity;
-use bevy::math::{DVec2, Vec2, Vec3, dvec2};
+use bevy::math::{DVec2, Vec2, dvec2};
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// The part of an occluder's border that a source reaches.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,37 +28,78 @@ pub struct Edge {
 /// They are empty for a source that is hidden or inside a wall.
 #[derive(Clone, Debug, Default)]
 pub struct Sight {
-    pub(crate) source: Source,
-    /// The bounds of the polygon, in the source's frame.
-    pub(crate) reach: Bounds,
-    pub(super) tolerance: f64,
-    /// The source's softness, after shrinking to keep clear of corners.
-    pub(crate) softness: f64,
-    pub(super) profile: Profile,
-    pub(crate) columns: Vec<Column>,
-    pub(crate) pieces: Vec<Piece>,
+    pub(super) scan: Scan,
+    /// The light from the source's centre, then that which bends round corners.
+    pub(crate) fans: Vec<Fan>,
+    pub(crate) pieces: Pieces,
+    pub(crate) links: Vec<Link>,
+}
+
+/// Rays that leave one point, or the sun's, and the columns that they are cut into.
+#[derive(Clone, Debug)]
+pub(crate) struct Fan {
+    pub projection: Projection,
+    /// Its own frame, within the sight's.
+    pub origin: DVec2,
+    pub axis: DVec2,
+    /// For light that bends round a corner, the side on which it joins the fan that it comes from.
+    pub side: Option<Side>,
+    pub last_ray: DVec2,
+    /// The line at which its pieces begin, unless they do at its origin.
+    pub start: Option<Line>,
+    pub columns: Range<usize>,
+}
+
+impl Default for Fan {
+    fn default() -> Self {
+        Self {
+            projection: Projection::Radial,
+            origin: DVec2::ZERO,
+            axis: DVec2::X,
+            side: None,
+            last_ray: DVec2::X,
+            start: None,
+            columns: 0..0,
+        }
+    }
+}
+
+impl Fan {
+    #[inline]
+    pub fn to_sight(&self, point: DVec2) -> DVec2 {
+        self.origin + self.axis.rotate(point)
+    }
+
+    #[inline]
+    pub fn to_own(&self, point: DVec2) -> DVec2 {
+        (self.axis * dvec2(1.0, -1.0)).rotate(point - self.origin)
+    }
 }
 
 impl Sight {
     /// Whether nothing at all is seen.
     pub fn is_dark(&self) -> bool {
-        self.profile.spans.is_empty()
+        self.scan.profile.spans.is_empty()
     }
 
     /// Whether `point` is in range, in the cone and in no shadow. Glass hides nothing.
+    ///
+    /// The very position of an entity is not hidden by the entity's own shape, or a child's.
     pub fn contains(&self, point: Vec2) -> bool {
-        let (projection, point) = (self.source.projection, self.local(point));
-        let in_range = match projection {
-            Projection::Radial => point.length() <= self.source.radius,
-            Projection::Parallel => self.reach.touches(Bounds::square(point, 0.0)),
+        let Scan { source, reach, profile, anchors, .. } = &self.scan;
+        let (point, local) = (point.as_dvec2(), source.local(point.as_dvec2()));
+        let in_range = match source.projection {
+            Projection::Radial => local.length() <= source.radius,
+            Projection::Parallel => {
+                reach.contains(local) && source.region().sides.iter().all(|it| it.contains(point))
+            }
         };
-        // A point on a lit face counts as seen.
-        let short = point - projection.heading(point).normalize_or_zero() * 2.0 * self.tolerance;
-        in_range
-            && self
-                .profile
-                .span_at(projection.direction(point))
-                .is_some_and(|span| projection.behind(span.line, short) <= 0.0)
+        let is_anchor_of = |shape: Entity| {
+            let rest = &anchors[anchors.partition_point(|&(id, _)| id < shape)..];
+            rest.iter().take_while(|it| it.0 == shape).any(|it| is_same_place(it.1, point))
+        };
+        let in_the_way = || profile.span_at(source.projection.direction(local))?.occluder;
+        in_range && (self.scan.reaches(local) || in_the_way().is_some_and(is_anchor_of))
     }
 
     /// The corners of the lit polygon, anticlockwise.
@@ -97,7 +140,7 @@ impl Sight {
     /// stretch of the bounds behind it with any corners, and the edge's end.
     pub fn shadow_polygons(&self) -> impl Iterator<Item = SmallVec<[Vec2; 6]>> {
         self.walls().map(|(span, to, _)| {
-            let is_lamp = self.source.projection == Projection::Radial;
+            let is_lamp = self.scan.source.projection == Projection::Radial;
             let corners = (0..8)
                 .map(|corner| f64::from(corner) + 0.5)
                 .filter(|&corner| is_lamp && span.start < corner && corner < to);
@@ -114,62 +157,30 @@ impl Sight {
         })
     }
 
+    pub(crate) fn source(&self) -> Source {
+        self.scan.source
+    }
+
+    pub(crate) fn columns(&self, fan: &Fan) -> &[Column] {
+        &self.pieces.columns[fan.columns.clone()]
+    }
+
     pub(crate) fn clear(&mut self) {
-        self.profile.spans.clear();
-        self.columns.clear();
-        self.pieces.clear();
-    }
-
-    pub(crate) fn local(&self, point: Vec2) -> DVec2 {
-        (self.source.axis * dvec2(1.0, -1.0)).rotate(point.as_dvec2() - self.source.origin)
-    }
-
-    /// The line at which the sun's columns start. A lamp's start at the lamp.
-    pub(crate) fn start_line(&self) -> Option<Line> {
-        (self.source.projection == Projection::Parallel)
-            .then_some(Line(dvec2(-self.reach.min.x, 0.0)))
-    }
-
-    /// The share of each colour that shadows, glass and walls let through to a point in the
-    /// source's frame. `light.wgsl` draws the same.
-    pub(crate) fn transmission(&self, point: DVec2) -> Vec3 {
-        let projection = self.source.projection;
-        let direction = projection.direction(point);
-        let column = self.columns.get(self.columns.partition_point(|column| column.to < direction));
-        let pieces = column
-            .filter(|column| column.from <= direction)
-            .map_or(&[][..], |column| &self.pieces[column.pieces.clone()]);
-        let Some(piece) = pieces.iter().find(|piece| projection.behind(piece.far, point) <= 0.0)
-        else {
-            return Vec3::ZERO;
-        };
-        // Inside a wall, the light is what arrived at its face, fading with depth.
-        let (arrival, fade) = match piece.entry.filter(|_| piece.in_wall) {
-            Some(face) => {
-                let arrival = projection.hit(direction, face);
-                (
-                    arrival,
-                    smoothstep((1.0 - arrival.distance(point) / self.source.wall_depth) as f32),
-                )
-            }
-            None => (point, 1.0),
-        };
-        let shades = piece
-            .corners
-            .iter()
-            .flatten()
-            .map(|&corner| past_corner(projection, corner, self.softness, arrival));
-        piece.tint * fade * shades.product::<f32>()
+        self.scan.profile.spans.clear();
+        self.fans.clear();
+        self.pieces.columns.clear();
+        self.pieces.pieces.clear();
+        self.links.clear();
     }
 
     #[inline]
     fn world(&self, point: DVec2) -> Vec2 {
-        (self.source.origin + self.source.axis.rotate(point)).as_vec2()
+        self.scan.source.world(point).as_vec2()
     }
 
     /// Directions may run past a full turn, for an edge that crosses a lamp's first ray.
     fn unwound(&self, direction: f64) -> f64 {
-        if self.profile.is_ring() && direction > FULL_TURN {
+        if self.scan.profile.is_ring() && direction > FULL_TURN {
             direction - FULL_TURN
         } else {
             direction
@@ -177,14 +188,14 @@ impl Sight {
     }
 
     fn hit(&self, direction: f64, line: Line) -> DVec2 {
-        self.source.projection.hit(self.unwound(direction), line)
+        self.scan.source.projection.hit(self.unwound(direction), line)
     }
 
     fn on_bounds(&self, direction: f64) -> DVec2 {
-        let ray = self.source.projection.ray(self.unwound(direction));
-        match self.source.projection {
-            Projection::Radial => ray * self.source.radius / ray.abs().max_element(),
-            Projection::Parallel => dvec2(self.source.radius, direction),
+        let ray = self.scan.source.projection.ray(self.unwound(direction));
+        match self.scan.source.projection {
+            Projection::Radial => ray * self.scan.source.radius / ray.abs().max_element(),
+            Projection::Parallel => dvec2(self.scan.source.radius, direction),
         }
     }
 
@@ -192,7 +203,7 @@ impl Sight {
     /// source's frame.
     #[inline]
     fn corners<T: Copy>(&self, place: impl Fn(DVec2) -> T) -> Vec<T> {
-        let (projection, spans) = (self.source.projection, &self.profile.spans);
+        let (projection, spans) = (self.scan.source.projection, &self.scan.profile.spans);
         let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return Vec::new() };
         let mut corners = Vec::with_capacity(2 * spans.len() + 2);
         corners.resize(2 * spans.len() - 1, place(projection.hit(first.start, first.line)));
@@ -202,26 +213,27 @@ impl Sight {
             *end = place(projection.hit_along(ray, before.line));
             *start = place(projection.hit_along(ray, after.line));
         }
-        corners.push(place(projection.hit(self.profile.end, last.line)));
-        match self.start_line() {
-            Some(line) => corners.extend(
-                [self.reach.max.y, self.reach.min.y].map(|side| place(projection.hit(side, line))),
-            ),
-            None if self.profile.is_ring() => {}
-            None => corners.push(place(DVec2::ZERO)),
+        corners.push(place(projection.hit(self.scan.profile.end, last.line)));
+        match projection {
+            Projection::Parallel => {
+                let [lower, .., upper] = self.scan.reach.corners();
+                corners.extend([upper, lower].map(place));
+            }
+            Projection::Radial if self.scan.profile.is_ring() => {}
+            Projection::Radial => corners.push(place(DVec2::ZERO)),
         }
         corners
     }
 
     /// The spans that end on an occluder, with the two halves at a lamp's first ray joined.
     fn walls(&self) -> impl Iterator<Item = (Span, f64, Entity)> {
-        let is_split = self.profile.is_ring()
+        let is_split = self.scan.profile.is_ring()
             && matches!(
-                self.profile.spans[..],
+                self.scan.profile.spans[..],
                 [first, .., last] if (first.line, first.occluder) == (last.line, last.occluder)
             );
-        self.profile.iter().skip(usize::from(is_split)).filter_map(move |(span, to)| {
-            let rest = if is_split && to == FULL_TURN { self.profile.end_of(0) } else { 0.0 };
+        self.scan.profile.iter().skip(usize::from(is_split)).filter_map(move |(span, to)| {
+            let rest = if is_split && to == FULL_TURN { self.scan.profile.end_of(0) } else { 0.0 };
             Some((span, to + rest, span.occluder?))
         })
     }

@@ -198,7 +198,11 @@ fn plain_rows(
     let (left_pace, right_pace) = (spread.x(lit.from), spread.x(lit.to));
     let left = near.x(lit.from) + lesser(left_pace, 0.0) - SCAN_MARGIN;
     let right = near.x(lit.to) + greater(right_pace, 0.0) + SCAN_MARGIN;
-    if left.abs() + right.abs() > 2e5 || left_pace.abs() + right_pace.abs() > 2e4 {
+    // Rays that start within a row cross less than a whole one.
+    if near.is_at_source()
+        || left.abs() + right.abs() > 2e5
+        || left_pace.abs() + right_pace.abs() > 2e4
+    {
         return 0;
     }
     let [mut left, mut right, left_pace, right_pace] =

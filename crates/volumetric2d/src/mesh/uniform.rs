@@ -16,13 +16,13 @@ pub(crate) struct LightUniform {
     cone_sharpness: f32,
     inverse_radius: f32,
     steepness: f32,
-    inverse_softness: f32,
+    handedness: f32,
     inverse_wall_depth: f32,
 }
 
 impl LightUniform {
     pub fn new(Beam { look, .. }: &Beam, sight: &Sight) -> Self {
-        let source = sight.source;
+        let source = sight.source();
         let inverse = |value: f64| if value > 0.0 { value.recip() as f32 } else { 0.0 };
         let axis = source.axis.as_vec2();
         Self {
@@ -35,13 +35,13 @@ impl LightUniform {
             cone_sharpness: look.cone.sharpness,
             inverse_radius: look.inverse_radius,
             steepness: look.steepness,
-            inverse_softness: inverse(sight.softness),
+            handedness: look.handedness,
             inverse_wall_depth: inverse(source.wall_depth),
         }
     }
 
-    /// Whether the light needs more of the shader than its falloff.
+    /// Whether the light lights walls or has a cone.
     pub fn is_shaped(&self) -> bool {
-        self.inverse_softness > 0.0 || self.inverse_wall_depth > 0.0 || self.outer_cosine >= -1.0
+        self.inverse_wall_depth > 0.0 || self.outer_cosine >= -1.0
     }
 }

@@ -1,22 +1,25 @@
 #define_import_path volumetric2d::common
 
 struct View {
-    // Matrices are two columns in one vector, as WebGL2 would pad a mat2x2.
-    clip_from_world: vec4f,
-    map_from_world: vec4f,
-    centre: vec2f,
-    map_offset: vec2f,
-    ambient: vec3f,
+    // Points of the ground are measured from `centre`. These give x, y and w.
+    clip_from_world: mat3x3f,
+    world_from_clip: mat3x3f,
+    map_from_world: mat3x3f,
+    // The depth of `unlit_z`, as its dot product with a screen point's (x, y, 1).
+    depth: vec3f,
     bands: f32,
+    // On screen.
+    ambient: vec3f,
+    dither: f32,
+    linear_ambient: vec3f,
+    time: f32,
     unseen: vec3f,
-    depth: f32,
+    streaks: f32,
+    centre: vec2f,
     cloud_offset: vec2f,
     inverse_cloud_size: f32,
     clouds: f32,
     inverse_reach: f32,
-    streaks: f32,
-    time: f32,
-    dither: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

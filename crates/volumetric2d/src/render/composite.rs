@@ -7,20 +7,18 @@ use bevy::camera::CompositingSpace;
 use bevy::core_pipeline::core_2d::Transparent2d;
 use bevy::ecs::query::ROQueryItem;
 use bevy::ecs::system::SystemParamItem;
-use bevy::ecs::system::lifetimeless::{Read, SRes};
+use bevy::ecs::system::lifetimeless::Read;
 use bevy::math::FloatOrd;
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
 use bevy::render::render_phase::*;
-use bevy::render::render_resource::{
-    CachedRenderPipelineId, PipelineCache, SpecializedRenderPipelines,
-};
+use bevy::render::render_resource::{CachedRenderPipelineId, RenderPipeline};
 use bevy::render::view::ExtractedView;
 use std::ops::Range;
 
 /// The draws of a camera's composite: each pipeline with the patches that it covers.
 #[derive(Component)]
-pub(super) struct Composite([Option<(CachedRenderPipelineId, Range<u32>)>; 2]);
+pub(super) struct Composite([(Option<RenderPipeline>, Range<u32>); 2]);
 
 pub(super) fn queue(
     mut commands: Commands,
@@ -30,11 +28,7 @@ pub(super) fn queue(
         ResMut<ViewSortedRenderPhases<Transparent2d>>,
         Res<DrawFunctions<Transparent2d>>,
     ),
-    (pipelines, mut variants, cache): (
-        Res<Pipelines>,
-        ResMut<SpecializedRenderPipelines<Pipelines>>,
-        Res<PipelineCache>,
-    ),
+    mut pipelines: ResMut<Pipelines>,
 ) {
     for (&entity, lit) in views.iter() {
         let Ok((view, camera, msaa)) = cameras.get(entity) else { continue };
@@ -45,19 +39,17 @@ pub(super) fn queue(
             blends_in_srgb: camera.compositing_space == Some(CompositingSpace::Srgb),
             scaled: lit.is_scaled,
             graded: lit.is_graded(),
+            banded: lit.is_banded(),
         };
-        let multiply = variants.specialize(&cache, &pipelines, PipelineKey::Multiply(key));
-        let scatter = lit
-            .scatters()
-            .then(|| variants.specialize(&cache, &pipelines, PipelineKey::Scatter(key)));
+        let multiply = pipelines.get(PipelineKey::Multiply(key));
+        let scatter_key = PipelineKey::Scatter(CompositeKey { graded: false, ..key });
+        let scatter = lit.scatters().then(|| pipelines.get(scatter_key)).flatten();
         let fog = u32::from(!lit.has_haze)..lit.patches.len() as u32;
-        commands
-            .entity(entity)
-            .insert(Composite([Some((multiply, 0..1)), scatter.map(|scatter| (scatter, fog))]));
+        commands.entity(entity).insert(Composite([(multiply, 0..1), (scatter, fog)]));
         phase.add_transient(Transparent2d {
             sort_key: FloatOrd(lit.unlit_z.next_up()),
             entity: (entity, view.retained_view_entity.main_entity),
-            pipeline: multiply,
+            pipeline: CachedRenderPipelineId::INVALID,
             draw_function: draw_functions.read().id::<DrawComposite>(),
             batch_range: 0..1,
             extracted_index: usize::MAX,
@@ -70,7 +62,7 @@ pub(super) fn queue(
 pub(super) struct DrawComposite;
 
 impl RenderCommand<Transparent2d> for DrawComposite {
-    type Param = SRes<PipelineCache>;
+    type Param = ();
     type ViewQuery = (Read<Composite>, Read<LightMap>);
     type ItemQuery = ();
 
@@ -78,14 +70,14 @@ impl RenderCommand<Transparent2d> for DrawComposite {
         _: &Transparent2d,
         (composite, map): ROQueryItem<'w, '_, Self::ViewQuery>,
         _: Option<()>,
-        cache: SystemParamItem<'w, '_, Self::Param>,
+        (): SystemParamItem<'w, '_, Self::Param>,
         pass: &mut TrackedRenderPass<'w>,
     ) -> RenderCommandResult {
-        let (cache, Some(patches)) = (cache.into_inner(), map.buffers.patches.buffer()) else {
+        let Some(patches) = map.buffers.patches.buffer() else {
             return RenderCommandResult::Skip;
         };
-        for (pipeline, instances) in composite.0.iter().flatten() {
-            let Some(pipeline) = cache.get_render_pipeline(*pipeline) else { continue };
+        for (pipeline, instances) in &composite.0 {
+            let Some(pipeline) = pipeline else { continue };
             pass.set_render_pipeline(pipeline);
             pass.set_bind_group(0, &map.view_bindings, &[]);
             pass.set_bind_group(1, &map.map_bindings, &[]);

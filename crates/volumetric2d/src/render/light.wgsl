@@ -8,7 +8,7 @@ struct Light {
     color: vec4f,
     // The cone's axis in the light's frame, the cosine of its outer angle, and its sharpness.
     cone: vec4f,
-    // 1/radius (0 for the sun), the falloff's steepness, 1/softness and 1/wall depth.
+    // 1/radius (0 for the sun), the falloff's steepness, −1 for a mirrored cookie, and 1/wall depth.
     shape: vec4f,
 }
 
@@ -20,8 +20,13 @@ struct Vertex {
     // The point in its light's frame, its depth, and the light. Above zero, the depth is how far the
     // point is behind a wall's face; below, how far sunlight has come from a pane.
     @location(0) place: vec4f,
-    @location(1) corners: vec4f,
-    @location(2) tint: vec4f,
+    @location(1) tint: vec4f,
+#ifdef SOFT
+    // For the corner on each side, how far the point is to its lit side and how far beyond it.
+    @location(2) corners: vec4f,
+    // The gain of each corner, and where the rays start. The sun's start at the least number.
+    @location(3) fan: vec4f,
+#endif
 }
 
 struct Fragment {
@@ -30,9 +35,12 @@ struct Fragment {
     @location(1) @interpolate(flat, either) color: vec3f,
     @location(2) @interpolate(flat, either) shape: vec4f,
     @location(3) @interpolate(flat, either) cone: vec4f,
-    @location(4) @interpolate(flat, either) corners: vec4f,
     // The strength in haze, and how far the light's frame is to the side of the world's origin.
-    @location(5) @interpolate(flat, either) haze: vec2f,
+    @location(4) @interpolate(flat, either) haze: vec2f,
+#ifdef SOFT
+    @location(5) corners: vec4f,
+    @location(6) @interpolate(flat, either) fan: vec4f,
+#endif
 }
 
 struct Maps {
@@ -47,22 +55,28 @@ fn vertex(in: Vertex) -> Fragment {
     let own = lights[u32(in.place.w)];
     let left = vec2(-own.frame.w, own.frame.z);
     let point = (own.frame.xy - view.centre) + apply(vec4(own.frame.zw, left), in.place.xy);
+    let on_map = view.map_from_world * vec3(point, 1.0);
     return Fragment(
-        vec4(apply(view.map_from_world, point) + view.map_offset, 0.0, 1.0),
+        vec4(on_map.xy, 0.0, on_map.z),
         in.place.xyz,
         own.color.rgb * in.tint.rgb,
         own.shape,
         own.cone,
-        in.corners,
         vec2(own.color.a, dot(own.frame.xy, left)),
+#ifdef SOFT
+        in.corners,
+        in.fan,
+#endif
     );
 }
 
-fn past_corner(corner: vec2f, point: vec2f, is_lamp: bool, inverse_softness: f32) -> f32 {
-    let heading = select(vec2(1.0, 0.0), corner, is_lamp);
-    let beyond = point - corner;
-    let clearance = abs(heading.x * beyond.y - heading.y * beyond.x) * inverseSqrt(dot(beyond, beyond));
-    return select(1.0, ease(clearance * inverse_softness), dot(heading, beyond) > 0.0);
+// The share of the source that each of two corners hides: `hidden_share`, to 1 part in 5,000.
+fn hidden(across: vec2f, along: vec2f, gain: vec2f) -> vec2f {
+    let clearance = gain * across * inverseSqrt(across * across + along * along + 1e-30);
+    let offset = min(abs(clearance), vec2(1.0));
+    let rest = 1.0 - offset;
+    let lesser = rest * sqrt(rest) * (0.5 + offset * (0.1125 - 0.0128 * offset));
+    return select(vec2(0.0), select(1.0 - lesser, lesser, across > vec2(0.0)), along > vec2(0.0));
 }
 
 @fragment
@@ -79,18 +93,27 @@ fn light(in: Fragment) -> Maps {
     var share = to_linear(vec3((1.0 - along) * (in.shape.y + stretched + 1.0) / ((in.shape.y + 2.0) * stretched * stretched))).x;
 #endif
 
+#ifdef SOFT
+    let slices = hidden(in.corners.xz, in.corners.yw, in.fan.xy);
+    share *= max(1.0 - slices.x - slices.y, 0.0);
+#endif
+
 #ifdef SHAPED
+#ifdef SOFT
+    let is_radial = in.fan.z > -1e38;
+    let ray_length = length(point - select(vec2(0.0), in.fan.zw, is_radial));
+#else
+    let is_radial = is_lamp;
+    let ray_length = range;
+#endif
     let behind = max(in.place.z, 0.0);
-    let arrival = select(point - vec2(behind, 0.0), point / (1.0 + behind), is_lamp);
-    share *= ease(1.0 - select(behind, range * behind / (1.0 + behind), is_lamp) * in.shape.w);
+    share *= ease(1.0 - select(behind, ray_length * behind / (1.0 + behind), is_radial) * in.shape.w);
     share *= ease((dot(point, in.cone.xy) / range - in.cone.z) * in.cone.w);
-    share *= past_corner(in.corners.xy, arrival, is_lamp, in.shape.z);
-    share *= past_corner(in.corners.zw, arrival, is_lamp, in.shape.z);
 #endif
 
     var color = in.color * share;
 #ifdef COOKIE
-    let turned = vec2(dot(in.cone.xy, point), in.cone.y * point.x - in.cone.x * point.y);
+    let turned = vec2(dot(in.cone.xy, point), in.shape.z * (in.cone.y * point.x - in.cone.x * point.y));
     let texel = textureSampleLevel(cookie, cookie_sampler, 0.5 + 0.5 * turned * in.shape.x, 0.0);
     color *= texel.rgb * texel.a;
 #endif

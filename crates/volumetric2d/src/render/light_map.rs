@@ -1,7 +1,7 @@
 //! The pass that adds up the lights.
 
 use super::batches::GpuBatches;
-use super::pipelines::{LightKey, MAP_FORMAT, PipelineKey, Pipelines};
+use super::pipelines::{Group, LightKey, MAP_FORMAT, PipelineKey, Pipelines};
 use super::views::{LitViews, Patch, ViewUniform};
 use crate::update::Role;
 use bevy::image::ToExtents;
@@ -22,7 +22,7 @@ pub(super) struct LightMap {
     light: TextureView,
     haze: Option<TextureView>,
     /// The index and pipeline of each batch that this camera shows.
-    draws: Vec<(usize, CachedRenderPipelineId)>,
+    draws: Vec<(usize, RenderPipeline)>,
 }
 
 pub(super) struct ViewBuffers {
@@ -44,11 +44,7 @@ pub(super) fn prepare(
     (views, batches): (Res<LitViews>, Res<GpuBatches>),
     mut maps: Query<(Entity, &mut LightMap)>,
     (device, queue, mut textures): (Res<RenderDevice>, Res<RenderQueue>, ResMut<TextureCache>),
-    (pipelines, mut variants, cache): (
-        Res<Pipelines>,
-        ResMut<SpecializedRenderPipelines<Pipelines>>,
-        Res<PipelineCache>,
-    ),
+    mut pipelines: ResMut<Pipelines>,
 ) {
     for (entity, _) in maps.iter().filter(|(entity, _)| !views.contains_key(entity)) {
         commands.entity(entity).remove::<LightMap>();
@@ -83,12 +79,12 @@ pub(super) fn prepare(
             textures.get(&device, descriptor).default_view
         };
         let (light, haze) = (texture("light_map"), view.scatters().then(|| texture("haze_map")));
-        let bind = |layout, entries: &[BindGroupEntry]| {
-            device.create_bind_group("light_map", &cache.get_bind_group_layout(layout), entries)
+        let bind = |group, entries: &[BindGroupEntry]| {
+            device.create_bind_group("light_map", &pipelines.layout(group), entries)
         };
-        let view_bindings = bind(&pipelines.view_layout, &BindGroupEntries::single(uniform));
+        let view_bindings = bind(Group::View, &BindGroupEntries::single(uniform));
         let map_bindings = bind(
-            &pipelines.maps_layout,
+            Group::Maps,
             &BindGroupEntries::sequential((
                 &light,
                 haze.as_ref().unwrap_or(&light),
@@ -96,18 +92,19 @@ pub(super) fn prepare(
             )),
         );
 
-        let shown = (batches.iter().map(|(_, batch)| batch).enumerate()).filter(|(_, batch)| {
-            batch.key.layers.intersects(&view.layers)
-                && !batch.bounds.intersect(view.bounds).is_empty()
-        });
-        let draws = shown.map(|(index, batch)| {
+        let mut shown: Vec<_> =
+            batches.iter().enumerate().filter(|(_, it)| view.shows(it)).collect();
+        // A hard viewer keeps the greater of two sights, which would undo part of a soft one's sum.
+        shown.sort_by_key(|(_, batch)| batch.key.is_soft);
+        let draws = shown.into_iter().filter_map(|(index, batch)| {
             let key = LightKey {
                 viewers: batch.key.role == Role::Viewer,
                 shaped: batch.is_shaped,
+                soft: batch.key.is_soft,
                 cookie: batch.key.cookie.is_some(),
                 haze: haze.is_some(),
             };
-            (index, variants.specialize(&cache, &pipelines, PipelineKey::Light(key)))
+            Some((index, pipelines.get(PipelineKey::Light(key))?))
         });
         let draws = draws.collect();
         commands.entity(entity).insert(LightMap {
@@ -125,7 +122,6 @@ pub(super) fn draw(
     view: ViewQuery<&LightMap>,
     batches: Res<GpuBatches>,
     (meshes, allocator): (Res<RenderAssets<RenderMesh>>, Res<MeshAllocator>),
-    cache: Res<PipelineCache>,
     mut context: RenderContext,
 ) {
     let map = view.into_inner();
@@ -144,10 +140,9 @@ pub(super) fn draw(
         ..default()
     });
     pass.set_bind_group(0, &map.view_bindings, &[]);
-    for &(index, pipeline) in &map.draws {
-        let (_, batch) = &batches[index];
-        if let (Some(mesh), Some((_, bindings)), Some(pipeline)) =
-            (batch.mesh, &batch.bindings, cache.get_render_pipeline(pipeline))
+    for (index, pipeline) in &map.draws {
+        let batch = &batches[*index];
+        if let (Some(mesh), Some((_, bindings))) = (batch.mesh, &batch.bindings)
             && let (Some(vertices), Some(indices)) =
                 (allocator.mesh_vertex_slice(&mesh), allocator.mesh_index_slice(&mesh))
             && let Some(&RenderMeshBufferInfo::Indexed { count, index_format }) =

@@ -1,18 +1,18 @@
 //! What each lit camera needs to draw, gathered from the main world.
 
-use crate::camera::world_from_clip;
+use super::batches::GpuBatch;
+use crate::geometry::Bounds;
+use crate::ground::Ground;
 use crate::invalid::{self, Faults, Invalid};
-use crate::mesh::Batches;
-use crate::update::Role;
-use crate::{FogShape, FogVolume2d, Lighting2d};
+use crate::update::{Role, SunAreas};
+use crate::{FogOfWar, FogShape, FogVolume2d, Lighting2d};
+use bevy::camera::ClearColorConfig;
 use bevy::camera::visibility::RenderLayers;
-use bevy::camera::{ClearColorConfig, RenderTarget};
 use bevy::ecs::entity::EntityHashMap;
-use bevy::math::Affine2;
+use bevy::math::DMat3;
 use bevy::prelude::*;
 use bevy::render::Extract;
 use bevy::render::sync_world::RenderEntity;
-use bevy::window::PrimaryWindow;
 use bytemuck::{Pod, Zeroable};
 
 /// The noise repeats after this many clouds, so that its offset can wrap and stay precise.
@@ -22,24 +22,26 @@ const NOISE_PERIOD: f64 = 256.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct ViewUniform {
-    clip_from_world: Mat2,
-    map_from_world: Mat2,
-    centre: Vec2,
-    map_offset: Vec2,
-    ambient: Vec3,
+    clip_from_world: [Vec4; 3],
+    world_from_clip: [Vec4; 3],
+    map_from_world: [Vec4; 3],
+    depth: Vec3,
     bands: f32,
+    ambient: Vec3,
+    dither: f32,
+    linear_ambient: Vec3,
+    time: f32,
     unseen: Vec3,
-    depth: f32,
+    streaks: f32,
+    centre: Vec2,
     cloud_offset: Vec2,
     inverse_cloud_size: f32,
     clouds: f32,
     inverse_reach: f32,
-    streaks: f32,
-    time: f32,
-    dither: f32,
+    padding: f32,
 }
 
-/// `Patch` in `composite.wgsl`: a quad of fog. A view's first covers all of it, and is its haze.
+/// `Quad` in `composite.wgsl`: a quad of fog. A view's first covers all of it, and is its haze.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Patch {
@@ -54,9 +56,12 @@ pub(super) struct LitView {
     pub uniform: ViewUniform,
     pub patches: Vec<Patch>,
     pub has_haze: bool,
-    pub layers: RenderLayers,
+    /// Whether it draws over what is there already.
+    pub is_overlay: bool,
+    layers: RenderLayers,
+    sun_area: Option<usize>,
     /// What the light map covers in the world, and its size in texels.
-    pub bounds: Rect,
+    bounds: Rect,
     pub map_size: UVec2,
     pub is_scaled: bool,
     pub unlit_z: f32,
@@ -68,7 +73,19 @@ impl LitView {
     }
 
     pub fn is_graded(&self) -> bool {
-        self.uniform.ambient != Vec3::ZERO || self.uniform.bands > 0.0
+        self.uniform.ambient != Vec3::ZERO || self.is_banded()
+    }
+
+    pub fn is_banded(&self) -> bool {
+        self.uniform.bands > 0.0
+    }
+
+    pub fn shows(&self, batch: &GpuBatch) -> bool {
+        batch.mesh.is_some()
+            && batch.key.layers.intersects(&self.layers)
+            && (batch.key.role == Role::Light || self.uniform.unseen != Vec3::ONE)
+            && (batch.key.sun_area.is_none() || batch.key.sun_area == self.sun_area)
+            && !batch.bounds.intersect(self.bounds).is_empty()
     }
 }
 
@@ -81,10 +98,10 @@ type Cameras<'w, 's> = Query<
     's,
     (
         (Entity, RenderEntity),
-        (&'static Camera, &'static RenderTarget),
-        &'static GlobalTransform,
+        (&'static Camera, &'static GlobalTransform),
         &'static Lighting2d,
         Option<&'static RenderLayers>,
+        Has<FogOfWar>,
     ),
     With<Camera2d>,
 >;
@@ -101,68 +118,39 @@ pub(super) fn extract(
             Option<&RenderLayers>,
         )>,
     >,
-    batches: Extract<Res<Batches>>,
+    sun_areas: Extract<Res<SunAreas>>,
     time: Extract<Res<Time>>,
-    primary_window: Extract<Query<Entity, With<PrimaryWindow>>>,
     mut faults: Local<Faults>,
 ) {
     views.0.clear();
-    let canvas = |camera: &Camera, target: &RenderTarget| {
-        (target.normalize(primary_window.iter().next()), camera.physical_viewport_rect())
-    };
-    for ((entity, render_entity), (camera, target), transform, lighting, layers) in &cameras {
-        let (Some(area), Some(size)) =
-            (world_from_clip(camera, transform), camera.physical_viewport_size())
-        else {
-            continue;
+    for ((entity, render_entity), (camera, transform), lighting, layers, has_fog_of_war) in &cameras
+    {
+        let size = camera.physical_viewport_size().filter(|size| size.min_element() > 0);
+        let (Some(ground), Some(size)) = (Ground::new(camera, transform), size) else { continue };
+        let frame = Frame {
+            ground,
+            size,
+            layers: layers.cloned().unwrap_or_default(),
+            sun_area: sun_areas.cameras.iter().find(|it| it.0 == entity).map(|it| it.1),
+            has_fog_of_war,
+            is_overlay: matches!(camera.clear_color, ClearColorConfig::None),
+            seconds: time.elapsed_secs_f64(),
         };
-        // A lit camera that draws on top of another's picture lights both, with the lights of both.
-        let draws_over = |top: (&Camera, &RenderTarget), below: (&Camera, &RenderTarget)| {
-            let is_on_top =
-                top.0.order > below.0.order && matches!(top.0.clear_color, ClearColorConfig::None);
-            top.0.is_active
-                && below.0.is_active
-                && is_on_top
-                && canvas(top.0, top.1) == canvas(below.0, below.1)
-        };
-        if size.min_element() == 0
-            || cameras.iter().any(|(_, other, ..)| draws_over(other, (camera, target)))
-        {
-            continue;
-        }
-        let below = cameras.iter().filter(|&(_, other, ..)| draws_over((camera, target), other));
-        let layers = below.fold(layers.cloned().unwrap_or_default(), |all, (.., layers)| {
-            all.union(layers.unwrap_or_default())
-        });
-        let has_fog_of_war = (batches.batches.iter()).any(|batch| {
-            batch.key.role == Role::Viewer
-                && !batch.lights.is_empty()
-                && batch.key.layers.intersects(&layers)
-        });
-        let unlit = transform
-            .affine()
-            .inverse()
-            .transform_point3(area.translation.extend(lighting.unlit_z));
-        let depth = camera.clip_from_view().project_point3(unlit).z.clamp(0.0, 1.0);
-        let frame =
-            Frame { area, size, depth, layers, has_fog_of_war, seconds: time.elapsed_secs_f64() };
         let Some(mut view) =
             faults.report(entity, "the lighting of camera", lit_view(lighting, frame))
         else {
             continue;
         };
 
+        let centre = view.uniform.centre;
         for (entity, volume, transform, visible, layers) in &fog {
             if visible.get() && layers.unwrap_or_default().intersects(&view.layers) {
-                let patch = faults.report(
-                    entity,
-                    "fog volume",
-                    fog_patch(volume, transform, area.translation),
-                );
+                let patch =
+                    faults.report(entity, "fog volume", fog_patch(volume, transform, centre));
                 let on_screen = |patch: &Patch| {
-                    !bounds_of(patch.axes, patch.centre + area.translation)
-                        .intersect(view.bounds)
-                        .is_empty()
+                    let half_size = patch.axes.abs() * Vec2::ONE;
+                    let bounds = Rect::from_center_half_size(patch.centre + centre, half_size);
+                    !bounds.intersect(view.bounds).is_empty()
                 };
                 view.patches.extend(patch.filter(on_screen));
             }
@@ -172,44 +160,53 @@ pub(super) fn extract(
 }
 
 struct Frame {
-    area: Affine2,
+    ground: Ground,
     size: UVec2,
-    depth: f32,
     layers: RenderLayers,
+    sun_area: Option<usize>,
     has_fog_of_war: bool,
+    is_overlay: bool,
     seconds: f64,
 }
 
-fn bounds_of(axes: Mat2, centre: Vec2) -> Rect {
-    Rect::from_center_half_size(centre, axes.abs() * Vec2::ONE)
+/// As WGSL lays a `mat3x3f` out.
+fn columns(matrix: DMat3) -> [Vec4; 3] {
+    [0, 1, 2].map(|index| matrix.col(index).as_vec3().extend(0.0))
 }
 
-fn lit_view(
-    lighting: &Lighting2d,
-    Frame { area, size, depth, layers, has_fog_of_war, seconds }: Frame,
-) -> Result<LitView, Invalid> {
-    let (haze, centre) = (lighting.haze, area.translation);
-    let (map, map_size) = match lighting.pixel_art {
-        Some(art) => snapped_map(area, size, invalid::positive("pixel_size", art.pixel_size)?),
+fn lit_view(lighting: &Lighting2d, frame: Frame) -> Result<LitView, Invalid> {
+    let Frame { ground, size, layers, sun_area, has_fog_of_war, is_overlay, seconds } = frame;
+    let (haze, centre) = (lighting.haze, ground.bounds.centre().as_vec2());
+    let clip_from_world = ground.to_clip(centre.as_dvec2());
+    let (map_from_world, bounds, map_size) = match lighting.pixel_art {
+        Some(art) => {
+            let pixel_size = invalid::positive("pixel_size", art.pixel_size)?;
+            let (bounds, map_size) = snapped_map(ground.bounds, size, pixel_size.into());
+            let scale = 2.0 / bounds.size();
+            let offset = (centre.as_dvec2() - bounds.centre()) * scale;
+            (DMat3::from_scale_angle_translation(scale, 0.0, offset), bounds, map_size)
+        }
         None => {
             let resolution = invalid::positive("resolution", lighting.resolution)?.min(2.0);
-            (area, (size.as_vec2() * resolution).ceil().as_uvec2())
+            (clip_from_world, ground.bounds, (size.as_vec2() * resolution).ceil().as_uvec2())
         }
     };
-    let map_from_world = map.matrix2.inverse();
+    let unlit_z =
+        invalid::require(!lighting.unlit_z.is_nan(), "unlit_z", "a number", lighting.unlit_z)?;
+    let ambient = invalid::rgb("ambient", lighting.ambient)?;
     let cloud_size = invalid::positive("cloud_size", haze.cloud_size)?;
     let wind = invalid::require(haze.wind.is_finite(), "wind", "finite", haze.wind)?;
     let cloud_offset = (centre.as_dvec2() - wind.as_dvec2() * seconds) / f64::from(cloud_size);
     let uniform = ViewUniform {
-        clip_from_world: area.matrix2.inverse(),
-        map_from_world,
+        clip_from_world: columns(clip_from_world),
+        world_from_clip: columns(clip_from_world.inverse()),
+        map_from_world: columns(map_from_world),
         centre,
-        map_offset: map_from_world * (centre - map.translation),
-        ambient: Srgba::from(LinearRgba::from_vec3(invalid::rgb("ambient", lighting.ambient)?))
-            .to_vec3(),
+        ambient: Srgba::from(LinearRgba::from_vec3(ambient)).to_vec3(),
+        linear_ambient: ambient,
         bands: lighting.pixel_art.map_or(0.0, |art| art.bands as f32),
         unseen: if has_fog_of_war { invalid::rgb("unseen", lighting.unseen)? } else { Vec3::ONE },
-        depth,
+        depth: ground.depth_of(unlit_z).as_vec3(),
         cloud_offset: cloud_offset.map(|offset| offset.rem_euclid(NOISE_PERIOD)).as_vec2(),
         inverse_cloud_size: cloud_size.recip(),
         clouds: invalid::non_negative("clouds", haze.clouds)?.min(1.0),
@@ -217,42 +214,38 @@ fn lit_view(
         streaks: invalid::non_negative("streaks", haze.streaks)?.min(1.0),
         time: (0.15 * seconds).rem_euclid(NOISE_PERIOD) as f32,
         dither: if lighting.pixel_art.is_some() { 0.0 } else { 1.0 / 255.0 },
+        padding: 0.0,
     };
     let color = invalid::rgb("the haze's color", haze.color)?
         * invalid::non_negative("density", haze.density)?;
     let whole = Patch {
-        axes: area.matrix2,
+        axes: Mat2::ZERO,
         centre: Vec2::ZERO,
         sharpness: 1e9,
-        roundness: 0.0,
+        roundness: -1.0,
         color: color.extend(0.0),
     };
     Ok(LitView {
         uniform,
         patches: vec![whole],
         has_haze: color != Vec3::ZERO,
+        is_overlay,
         layers,
-        bounds: bounds_of(map.matrix2, map.translation),
+        sun_area,
+        bounds: Rect { min: bounds.min.as_vec2(), max: bounds.max.as_vec2() },
         map_size,
         is_scaled: lighting.pixel_art.is_none() && map_size != size,
-        unlit_z: invalid::require(
-            !lighting.unlit_z.is_nan(),
-            "unlit_z",
-            "a number",
-            lighting.unlit_z,
-        )?,
+        unlit_z,
     })
 }
 
 /// An upright light map whose texels are the game's pixels, or blocks of them if those are tiny.
-fn snapped_map(area: Affine2, screen: UVec2, pixel_size: f32) -> (Affine2, UVec2) {
-    let shown = bounds_of(area.matrix2, area.translation);
-    let texel = pixel_size
-        * (shown.size().max_element() / (pixel_size * 1.5 * screen.max_element() as f32)).ceil();
-    let size = (area.matrix2.abs() * Vec2::splat(2.0 / texel)).ceil() + 1.0;
-    let half_size = 0.5 * size * texel;
-    let centre = (shown.min / texel).floor() * texel + half_size;
-    (Affine2::from_mat2_translation(Mat2::from_diagonal(half_size), centre), size.as_uvec2())
+fn snapped_map(shown: Bounds, screen: UVec2, pixel_size: f64) -> (Bounds, UVec2) {
+    let most_texels = 1.5 * f64::from(screen.max_element());
+    let texel = pixel_size * (shown.size().max_element() / (pixel_size * most_texels)).ceil();
+    let size = (shown.size() / texel - 1e-3).ceil() + 1.0;
+    let min = (shown.min / texel).floor() * texel;
+    (Bounds { min, max: min + size * texel }, size.as_uvec2())
 }
 
 fn fog_patch(

@@ -13,7 +13,7 @@ pub(super) fn follow(
         grid.cell_size = chunk.tile_display_size.as_vec2();
         walls.copy(&mut grid, chunk.chunk_size, |at| {
             let tile = (*tiles.get((at.y * chunk.chunk_size.x + at.x) as usize)?)?;
-            tile.visible.then_some(tile.tileset_index.into())
+            Some((tile.tileset_index.into(), tile.visible))
         });
     }
 }

@@ -1,141 +1,116 @@
 //! Where every grid and shape is, and which parts of the world have changed this frame.
 
-use super::spatial::SpatialHash;
-use crate::geometry::{Body, Bounds, Obstacle, Outline, Placement, Source};
+use crate::geometry::{Blockers, Bounds, Form, Item, Leaf, Outline, Placed, Placement, Scene};
 use crate::invalid::{self, Faults, Invalid};
 use crate::{Occluder2d, OccluderLayers, OccupancyGrid};
 use bevy::ecs::entity::EntityHashMap;
-use bevy::ecs::system::SystemParam;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::math::DVec2;
 use bevy::prelude::*;
-use smallvec::SmallVec;
 
-/// An entity may be both a grid and a shape.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Key {
-    Grid(Entity),
-    Shape(Entity),
-}
-
-#[derive(PartialEq)]
-struct PlacedGrid {
-    placement: Placement,
-    identity: u64,
-    layers: OccluderLayers,
-}
-
-#[derive(Default, PartialEq)]
-struct PlacedShape {
-    outline: Outline,
-    layers: OccluderLayers,
-}
-
+/// Every grid and shape that casts shadows. It has its own copy of each grid's cells, so a system
+/// may edit a grid while it asks what is lit.
 #[derive(Resource, Default)]
-pub(crate) struct OccluderIndex {
-    grids: EntityHashMap<PlacedGrid>,
-    shapes: EntityHashMap<PlacedShape>,
-    map: Map,
+pub(crate) struct Occluders {
+    scene: Scene,
+    /// With the identity of the grid that was copied.
+    grids: EntityHashMap<(Leaf, u64)>,
+    shapes: EntityHashMap<Leaf>,
+    /// Each with the layers that it changed on.
+    pub(super) changes: Vec<(Bounds, u32)>,
 }
 
-#[derive(Default)]
-struct Map {
-    places: SpatialHash<(Key, OccluderLayers)>,
-    changes: SpatialHash<OccluderLayers>,
-}
-
-impl Map {
-    fn add(&mut self, key: Key, bounds: Bounds, layers: OccluderLayers) {
-        self.places.insert(bounds, (key, layers));
-        self.changes.insert(bounds, layers);
+impl Occluders {
+    /// The occluders on some layers, but for the shapes of some entities.
+    pub fn blockers<'a>(&'a self, layers: OccluderLayers, ignored: &'a [Entity]) -> Blockers<'a> {
+        Blockers { scene: &self.scene, layers: layers.0, ignored }
     }
 
-    fn remove(&mut self, key: Key, bounds: Bounds, layers: OccluderLayers) {
-        self.places.remove(bounds, (key, layers));
-        self.changes.insert(bounds, layers);
-    }
-}
-
-impl OccluderIndex {
-    fn replace_grid(&mut self, entity: Entity, new: Option<PlacedGrid>) {
-        if let Some(old) = self.grids.remove(&entity) {
-            self.map.remove(Key::Grid(entity), old.placement.bounds, old.layers);
-        }
-        if let Some(new) = new {
-            self.map.add(Key::Grid(entity), new.placement.bounds, new.layers);
-            self.grids.insert(entity, new);
-        }
-    }
-
-    /// Returns the old shape, whose memory can be used again.
-    fn replace_shape(&mut self, entity: Entity, new: Option<PlacedShape>) -> PlacedShape {
-        let old = self.shapes.remove(&entity);
-        if let Some(old) = &old {
-            self.map.remove(Key::Shape(entity), old.outline.bounds, old.layers);
-        }
-        if let Some(new) = new {
-            self.map.add(Key::Shape(entity), new.outline.bounds, new.layers);
-            self.shapes.insert(entity, new);
-        }
-        old.unwrap_or_default()
-    }
-}
-
-/// Read access to every grid and shape.
-#[derive(SystemParam)]
-pub(crate) struct Occluders<'w, 's> {
-    index: Res<'w, OccluderIndex>,
-    grids: Query<'w, 's, &'static OccupancyGrid>,
-}
-
-impl Occluders<'_, '_> {
-    /// The obstacles that could matter to a source, in an order that is the same on every run.
-    pub fn around(
-        &self,
-        source: Source,
-        blocked_by: OccluderLayers,
-    ) -> SmallVec<[Obstacle<'_>; 64]> {
-        let mut keys = SmallVec::<[Key; 64]>::new();
-        self.any_around(&self.index.map.places, source, |(key, layers)| {
-            keys.extend(layers.overlaps(blocked_by).then_some(key));
-            false
-        });
-        keys.sort_unstable();
-        let obstacle = |key| match key {
-            Key::Grid(id) => Some(Obstacle {
-                id,
-                body: Body::Grid(&self.grids.get(id).ok()?.cells, self.placement(id)?),
-            }),
-            Key::Shape(id) => {
-                Some(Obstacle { id, body: Body::Shape(&self.index.shapes[&id].outline) })
-            }
-        };
-        keys.into_iter().filter_map(obstacle).collect()
-    }
-
-    /// Where a grid is, unless it has been swapped for another since it was indexed.
     pub fn placement(&self, grid: Entity) -> Option<&Placement> {
-        let placed = self.index.grids.get(&grid)?;
-        (self.grids.get(grid).ok()?.identity == placed.identity).then_some(&placed.placement)
+        match &self.scene.get(self.grids.get(&grid)?.0).form {
+            Form::Grid(_, placement) => Some(placement),
+            Form::Shape(_) => None,
+        }
     }
 
-    pub fn any_changed(&self) -> bool {
-        !self.index.map.changes.is_empty()
+    /// An entity's shape, if it stops light.
+    pub fn opaque_outline(&self, entity: Entity) -> Option<&Outline> {
+        self.scene.get(*self.shapes.get(&entity)?).obstacle().opaque_outline()
     }
 
-    pub fn changed_around(&self, source: Source, blocked_by: OccluderLayers) -> bool {
-        self.any_around(&self.index.map.changes, source, |layers| layers.overlaps(blocked_by))
+    fn note_change(&mut self, leaf: Leaf) {
+        let placed = self.scene.get(leaf);
+        self.changes.push((placed.bounds(), placed.layers));
     }
 
-    fn any_around<T: Copy + PartialEq>(
-        &self,
-        hash: &SpatialHash<T>,
-        source: Source,
-        mut test: impl FnMut(T) -> bool,
-    ) -> bool {
-        let reach = source.local_reach(self.index.map.places.extent);
-        hash.any(reach.transformed(&source.to_world()), |bounds, item| {
-            bounds.transformed(&source.to_local()).touches(reach) && test(item)
-        })
+    fn add(&mut self, placed: Placed) -> Leaf {
+        let leaf = self.scene.insert(placed);
+        self.note_change(leaf);
+        leaf
+    }
+
+    fn replace(&mut self, leaf: Leaf, change: impl FnOnce(&mut Placed)) {
+        self.note_change(leaf);
+        self.scene.edit(leaf, change);
+        self.note_change(leaf);
+    }
+
+    fn remove_grid(&mut self, entity: Entity) {
+        if let Some((leaf, _)) = self.grids.remove(&entity) {
+            self.note_change(leaf);
+            self.scene.remove(leaf);
+        }
+    }
+
+    fn remove_shape(&mut self, entity: Entity) {
+        if let Some(leaf) = self.shapes.remove(&entity) {
+            self.note_change(leaf);
+            self.scene.remove(leaf);
+        }
+    }
+
+    fn set_grid(&mut self, id: Entity, grid: &OccupancyGrid, placement: Placement, layers: u32) {
+        let Some(&(leaf, _)) = self.grids.get(&id).filter(|it| it.1 == grid.identity) else {
+            self.remove_grid(id);
+            let leaf =
+                self.add(Placed { id, layers, form: Form::Grid(grid.cells.clone(), placement) });
+            self.grids.insert(id, (leaf, grid.identity));
+            return;
+        };
+        self.scene.edit(leaf, |placed| {
+            let Form::Grid(cells, _) = &mut placed.form else { return };
+            for &edit in &grid.edits {
+                cells.copy_from(&grid.cells, edit);
+                let edit = Bounds { min: edit.min.as_dvec2(), max: edit.max.as_dvec2() };
+                self.changes.push((edit.transformed(&placement.to_world), layers));
+            }
+        });
+        if self.placement(id) != Some(&placement) || self.scene.get(leaf).layers != layers {
+            self.replace(leaf, |placed| {
+                placed.layers = layers;
+                if let Form::Grid(_, old) = &mut placed.form {
+                    *old = placement;
+                }
+            });
+        }
+    }
+
+    /// Leaves the old outline in `outline`, whose memory can be used again.
+    fn set_shape(&mut self, id: Entity, outline: &mut Outline, layers: u32) {
+        let Some(&leaf) = self.shapes.get(&id) else {
+            let leaf = self.add(Placed { id, layers, form: Form::Shape(std::mem::take(outline)) });
+            self.shapes.insert(id, leaf);
+            return;
+        };
+        let old = self.scene.get(leaf);
+        if old.layers != layers || !matches!(&old.form, Form::Shape(old) if old == outline) {
+            self.replace(leaf, |placed| {
+                placed.layers = layers;
+                if let Form::Shape(old) = &mut placed.form {
+                    std::mem::swap(old, outline);
+                }
+            });
+        }
     }
 }
 
@@ -144,18 +119,22 @@ type Moved<T> = Or<(
     Changed<GlobalTransform>,
     Changed<InheritedVisibility>,
     Changed<OccluderLayers>,
+    Changed<ChildOf>,
 )>;
 
+type Setting<'a> =
+    (&'a GlobalTransform, &'a InheritedVisibility, Option<&'a OccluderLayers>, Has<Disabled>);
+
 pub(super) fn forget_removed(
-    mut index: ResMut<OccluderIndex>,
+    mut occluders: ResMut<Occluders>,
     (mut grids, mut shapes): (RemovedComponents<OccupancyGrid>, RemovedComponents<Occluder2d>),
-    mut layers: RemovedComponents<OccluderLayers>,
+    (mut layers, mut parents): (RemovedComponents<OccluderLayers>, RemovedComponents<ChildOf>),
     mut remaining: Query<AnyOf<(&mut OccupancyGrid, &mut Occluder2d)>>,
 ) {
-    index.map.changes.clear();
-    grids.read().for_each(|entity| index.replace_grid(entity, None));
-    shapes.read().for_each(|entity| drop(index.replace_shape(entity, None)));
-    for entity in layers.read() {
+    occluders.changes.clear();
+    grids.read().for_each(|entity| occluders.remove_grid(entity));
+    shapes.read().for_each(|entity| occluders.remove_shape(entity));
+    for entity in layers.read().chain(parents.read()) {
         if let Ok((grid, shape)) = remaining.get_mut(entity) {
             grid.into_iter().for_each(|mut grid| grid.set_changed());
             shape.into_iter().for_each(|mut shape| shape.set_changed());
@@ -164,36 +143,19 @@ pub(super) fn forget_removed(
 }
 
 pub(super) fn index_grids(
-    mut index: ResMut<OccluderIndex>,
-    mut grids: Query<
-        (
-            Entity,
-            &mut OccupancyGrid,
-            &GlobalTransform,
-            &InheritedVisibility,
-            Option<&OccluderLayers>,
-        ),
-        Moved<OccupancyGrid>,
-    >,
+    mut occluders: ResMut<Occluders>,
+    mut grids: Query<(Entity, &mut OccupancyGrid, Setting), Moved<OccupancyGrid>>,
     mut faults: Local<Faults>,
 ) {
-    for (entity, mut grid, transform, visible, layers) in &mut grids {
+    for (entity, mut grid, (transform, visible, layers, is_disabled)) in &mut grids {
         let grid = grid.bypass_change_detection();
-        let layers = layers.copied().unwrap_or_default();
-        let placement = faults
-            .report(entity, "grid", place_grid(grid, transform))
-            .flatten()
-            .filter(|_| visible.get());
-        let placed =
-            placement.map(|placement| PlacedGrid { placement, identity: grid.identity, layers });
-        match placed {
-            Some(placed) if index.grids.get(&entity) == Some(&placed) => {
-                for edit in &grid.edits {
-                    let edit = Bounds { min: edit.min.as_dvec2(), max: edit.max.as_dvec2() };
-                    index.map.changes.insert(edit.transformed(&placed.placement.to_world), layers);
-                }
+        let casts = !is_disabled && (visible.get() || grid.casts_when_hidden);
+        let placement = faults.report(entity, "grid", place_grid(grid, transform)).flatten();
+        match placement.filter(|_| casts) {
+            Some(placement) => {
+                occluders.set_grid(entity, grid, placement, layers.copied().unwrap_or_default().0);
             }
-            placed => index.replace_grid(entity, placed),
+            None => occluders.remove_grid(entity),
         }
         grid.edits.clear();
     }
@@ -212,27 +174,23 @@ fn place_grid(
 }
 
 pub(super) fn index_shapes(
-    mut index: ResMut<OccluderIndex>,
-    shapes: Query<
-        (Entity, &Occluder2d, &GlobalTransform, &InheritedVisibility, Option<&OccluderLayers>),
-        Moved<Occluder2d>,
-    >,
-    (mut faults, mut points, mut spare): (Local<Faults>, Local<Vec<DVec2>>, Local<Spare>),
+    mut occluders: ResMut<Occluders>,
+    shapes: Query<(Entity, &Occluder2d, Setting, Option<&ChildOf>), Moved<Occluder2d>>,
+    transforms: Query<&GlobalTransform>,
+    (mut faults, mut points, mut outline): (Local<Faults>, Local<Vec<DVec2>>, Local<Outline>),
 ) {
-    for (entity, shape, transform, visible, layers) in &shapes {
-        let new = &mut spare.0;
-        new.layers = layers.copied().unwrap_or_default();
-        let traced = trace_shape(shape, transform, &mut points, &mut new.outline);
-        if faults.report(entity, "occluder", traced).is_none() || !visible.get() {
-            index.replace_shape(entity, None);
-        } else if index.shapes.get(&entity) != Some(new) {
-            *new = index.replace_shape(entity, Some(std::mem::take(new)));
+    for (entity, shape, (transform, visible, layers, is_disabled), parent) in &shapes {
+        let traced = trace_shape(shape, transform, &mut points, &mut outline);
+        if faults.report(entity, "occluder", traced).is_none() || !visible.get() || is_disabled {
+            occluders.remove_shape(entity);
+            continue;
         }
+        let parent = parent.and_then(|parent| transforms.get(parent.parent()).ok());
+        let places = [transform].into_iter().chain(parent);
+        outline.set_anchors(places.map(|place| place.translation().xy().as_dvec2()));
+        occluders.set_shape(entity, &mut outline, layers.copied().unwrap_or_default().0);
     }
 }
-
-#[derive(Default)]
-pub(super) struct Spare(PlacedShape);
 
 fn trace_shape(
     occluder: &Occluder2d,

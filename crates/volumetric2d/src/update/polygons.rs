@@ -1,12 +1,15 @@
 use super::emitter::{Emitter, Role};
 use super::occluders::Occluders;
+use super::ranges::Ranges;
 use crate::OccluderLayers;
-use crate::geometry::{Sight, Source};
+use crate::geometry::{Projection, Sight, Source};
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 /// Fewer polygons than this are not worth handing to another thread.
-const POLYGONS_PER_TASK: usize = 16;
+const POLYGONS_PER_TASK: usize = 8;
 
 /// What a light or viewer sees, as a [`Sight`]. The plugin adds it and keeps it up to date.
 ///
@@ -15,24 +18,61 @@ const POLYGONS_PER_TASK: usize = 16;
 /// lit cameras show.
 #[derive(Component, Default)]
 pub struct VisibilityPolygon {
-    slots: [Slot; 2],
+    view: Slot,
+    light: Slot,
+    /// The sun's, for its areas after the first.
+    further: Vec<Slot>,
     is_viewer: bool,
 }
 
 #[derive(Default)]
 struct Slot {
     sight: Sight,
-    cast_for: Option<(Source, OccluderLayers)>,
+    cast_for: Option<Request>,
+    /// Whether an occluder in its range has changed.
+    is_stale: bool,
+}
+
+/// All that a sight depends on, apart from the occluders.
+#[derive(PartialEq)]
+struct Request {
+    source: Source,
+    blocked_by: OccluderLayers,
+    /// The entities whose shapes it shines out of.
+    carriers: SmallVec<[Entity; 2]>,
 }
 
 impl VisibilityPolygon {
     /// What the entity's light reaches.
     pub fn light(&self) -> &Sight {
-        self.sight(Role::Light)
+        &self.light.sight
     }
 
-    pub(crate) fn sight(&self, role: Role) -> &Sight {
-        &self.slots[role as usize].sight
+    /// The same, in several parts for a sun whose cameras are far apart.
+    pub fn lights(&self) -> impl Iterator<Item = &Sight> {
+        [&self.light].into_iter().chain(&self.further).map(|slot| &slot.sight)
+    }
+
+    /// Whether `point` is in range, in the cone and in no shadow. See [`Sight::contains`].
+    pub fn contains(&self, point: Vec2) -> bool {
+        match self.is_viewer {
+            true => self.view.sight.contains(point),
+            false => self.lights().any(|sight| sight.contains(point)),
+        }
+    }
+
+    #[cfg(feature = "render")]
+    pub(crate) fn sight(&self, role: Role, area: usize) -> Option<&Sight> {
+        if role == Role::Viewer { Some(&self.view.sight) } else { self.lights().nth(area) }
+    }
+
+    fn slots_mut(&mut self) -> impl Iterator<Item = (Role, usize, &mut Slot)> {
+        let lights = [&mut self.light].into_iter().chain(&mut self.further).enumerate();
+        lights.map(|(area, slot)| (Role::Light, area, slot)).chain([(
+            Role::Viewer,
+            0,
+            &mut self.view,
+        )])
     }
 }
 
@@ -40,44 +80,88 @@ impl std::ops::Deref for VisibilityPolygon {
     type Target = Sight;
 
     fn deref(&self) -> &Sight {
-        self.sight(if self.is_viewer { Role::Viewer } else { Role::Light })
+        if self.is_viewer { &self.view.sight } else { &self.light.sight }
+    }
+}
+
+pub(super) fn mark_stale(
+    mut emitters: Query<(&mut Emitter, &mut VisibilityPolygon)>,
+    occluders: Res<Occluders>,
+    ranges: Res<Ranges>,
+) {
+    for &(bounds, layers) in &occluders.changes {
+        let bounds = bounds.grown(bounds.rounding());
+        ranges.visit(bounds, |entity| {
+            let Ok((mut emitter, mut polygon)) = emitters.get_mut(entity) else { return };
+            for (_, _, slot) in polygon.bypass_change_detection().slots_mut() {
+                let is_affected = |it: &Request| {
+                    it.blocked_by.0 & layers != 0 && it.source.region().touches(bounds)
+                };
+                if !slot.is_stale && slot.cast_for.as_ref().is_some_and(is_affected) {
+                    slot.is_stale = true;
+                    emitter.set_changed();
+                }
+            }
+        });
     }
 }
 
 pub(super) fn recompute(
-    mut emitters: Query<(Ref<Emitter>, &mut VisibilityPolygon)>,
-    occluders: Occluders,
+    mut emitters: Query<
+        (Entity, &Emitter, &mut VisibilityPolygon),
+        (Changed<Emitter>, Allow<Disabled>),
+    >,
+    occluders: Res<Occluders>,
 ) {
-    let any_changed = occluders.any_changed();
     let mut stale: Vec<&mut Slot> = Vec::new();
-    for (emitter, polygon) in &mut emitters {
-        if !any_changed && !emitter.is_changed() {
-            continue;
+    for (entity, emitter, mut polygon) in &mut emitters {
+        let further = emitter.sun_areas.len().saturating_sub(1);
+        let unseen = polygon.bypass_change_detection();
+        let mut is_changed =
+            unseen.is_viewer != emitter.is_viewer || unseen.further.len() != further;
+        unseen.is_viewer = emitter.is_viewer;
+        unseen.further.resize_with(further, Slot::default);
+        for (role, area, slot) in unseen.slots_mut() {
+            let wanted = request(entity, emitter, (role, area), &occluders);
+            slot.is_stale |= slot.cast_for != wanted;
+            slot.cast_for = wanted;
+            is_changed |= slot.is_stale;
         }
-        let wanted =
-            Role::BOTH.map(|role| emitter.beam(role).map(|beam| (beam.source, beam.blocked_by)));
-        let is_stale = [0, 1].map(|role| {
-            wanted[role] != polygon.slots[role].cast_for
-                || (any_changed
-                    && wanted[role].is_some_and(|(source, blocked_by)| {
-                        occluders.changed_around(source, blocked_by)
-                    }))
-        });
-        if is_stale == [false; 2] {
-            continue;
-        }
-        let polygon = polygon.into_inner();
-        polygon.is_viewer = emitter.is_viewer;
-        for (role, slot) in polygon.slots.iter_mut().enumerate().filter(|&(role, _)| is_stale[role])
-        {
-            slot.cast_for = wanted[role];
-            stale.push(slot);
+        if is_changed {
+            let slots = polygon.into_inner().slots_mut();
+            stale.extend(slots.map(|(.., slot)| slot).filter(|slot| slot.is_stale));
         }
     }
-    stale.par_iter_mut().with_min_len(POLYGONS_PER_TASK).for_each(|slot| match slot.cast_for {
-        Some((source, blocked_by)) if source.radius > 0.0 => {
-            slot.sight.cast(source, &occluders.around(source, blocked_by))
+    stale.par_iter_mut().with_min_len(POLYGONS_PER_TASK).for_each(|slot| {
+        slot.is_stale = false;
+        match &slot.cast_for {
+            Some(Request { source, blocked_by, carriers }) => {
+                slot.sight.cast(*source, occluders.blockers(*blocked_by, carriers));
+            }
+            None => slot.sight.clear(),
         }
-        _ => slot.sight.clear(),
     });
+}
+
+fn request(
+    entity: Entity,
+    emitter: &Emitter,
+    (role, area): (Role, usize),
+    occluders: &Occluders,
+) -> Option<Request> {
+    let beam = emitter.beam(role)?;
+    let (mut source, mut carriers) = (beam.source, SmallVec::new());
+    match source.projection {
+        Projection::Parallel => {
+            let area = emitter.sun_areas.get(area)?;
+            (source.origin, source.radius) = (area.centre, area.radius);
+        }
+        Projection::Radial => {
+            let lineage = [entity].into_iter().chain(emitter.ancestors.iter().copied());
+            carriers.extend(lineage.filter(|&carrier| {
+                occluders.opaque_outline(carrier).is_some_and(|shape| shape.holds(source.origin))
+            }));
+        }
+    }
+    Some(Request { source, blocked_by: beam.blocked_by, carriers })
 }

@@ -3,13 +3,12 @@ use bevy::math::{DVec2, I64Vec2};
 use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
-/// Finds the rectangles that touch an area. Adding, moving and removing one take constant time.
+/// Finds the rectangles that touch an area, in a time that does not depend on how many others
+/// there are.
 ///
-/// Each is filed by its centre, in a hash grid whose cells are a few times its size.
+/// Each is filed by its centre, in a hash grid whose cells are one to two times its size.
 pub(super) struct SpatialHash<T> {
     levels: Vec<Level<T>>,
-    /// Holds everything added since it was last cleared.
-    pub extent: Bounds,
 }
 
 struct Level<T> {
@@ -25,13 +24,12 @@ impl<T> Level<T> {
 
 impl<T> Default for SpatialHash<T> {
     fn default() -> Self {
-        Self { levels: Vec::new(), extent: Bounds::default() }
+        Self { levels: Vec::new() }
     }
 }
 
 impl<T: Copy + PartialEq> SpatialHash<T> {
     pub fn insert(&mut self, bounds: Bounds, item: T) {
-        self.extent = self.extent.union(bounds);
         let level = self.level_for(bounds);
         level.cells.entry(level.cell(bounds.centre())).or_default().push((bounds, item));
     }
@@ -45,44 +43,34 @@ impl<T: Copy + PartialEq> SpatialHash<T> {
                 level.cells.remove(&cell);
             }
         }
+        self.levels.retain(|level| !level.cells.is_empty());
     }
 
-    pub fn clear(&mut self) {
-        self.extent = Bounds::default();
-        self.levels.iter_mut().for_each(|level| level.cells.clear());
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.levels.iter().all(|level| level.cells.is_empty())
-    }
-
-    /// Whether `test` holds for any rectangle that touches `area`.
-    pub fn any(&self, area: Bounds, mut test: impl FnMut(Bounds, T) -> bool) -> bool {
-        let mut any_of = |items: &[(Bounds, T)]| {
-            items.iter().any(|&(bounds, item)| bounds.touches(area) && test(bounds, item))
+    /// Visits the items whose rectangles touch `area`.
+    pub fn visit(&self, area: Bounds, mut visit: impl FnMut(T)) {
+        let mut visit_all = |items: &SmallVec<[(Bounds, T); 2]>| {
+            items.iter().filter(|(bounds, _)| bounds.touches(area)).for_each(|&(_, it)| visit(it));
         };
-        self.extent.touches(area)
-            && self.levels.iter().any(|level| {
-                // Nothing on this level reaches further than this from its centre.
-                let wide = area.grown(level.cell_size / 8.0);
-                if ((wide.max - wide.min) / level.cell_size + 1.0).element_product()
-                    >= level.cells.len() as f64
-                {
-                    return level.cells.values().any(|items| any_of(items));
+        for level in &self.levels {
+            // Nothing on this level reaches further than this from its centre.
+            let wide = area.grown(level.cell_size / 2.0);
+            if (wide.size() / level.cell_size + 1.0).element_product() >= level.cells.len() as f64 {
+                level.cells.values().for_each(&mut visit_all);
+                continue;
+            }
+            let (min, max) = (level.cell(wide.min), level.cell(wide.max));
+            for y in min.y..=max.y {
+                for x in min.x..=max.x {
+                    level.cells.get(&I64Vec2::new(x, y)).into_iter().for_each(&mut visit_all);
                 }
-                let (min, max) = (level.cell(wide.min), level.cell(wide.max));
-                (min.y..=max.y).any(|y| {
-                    (min.x..=max.x).any(|x| {
-                        level.cells.get(&I64Vec2::new(x, y)).is_some_and(|items| any_of(items))
-                    })
-                })
-            })
+            }
+        }
     }
 
     fn level_for(&mut self, bounds: Bounds) -> &mut Level<T> {
-        // A power of two that is 4 to 16 times the size, read off the exponent.
-        let size = (bounds.max - bounds.min).max_element().max(1e-9);
-        let cell_size = f64::from_bits((((size.to_bits() >> 52) + 4) & !1) << 52);
+        // The next power of two, read off the exponent.
+        let size = bounds.size().max_element().max(1e-9);
+        let cell_size = f64::from_bits(((size.to_bits() >> 52) + 1) << 52);
         let index =
             self.levels.iter().position(|level| level.cell_size == cell_size).unwrap_or_else(
                 || {

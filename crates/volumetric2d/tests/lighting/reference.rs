@@ -81,6 +81,15 @@ impl Reference {
         game.spawn((grid, transform));
     }
 
+    /// A box for each wall of a grid.
+    pub fn add_cells_as_shapes(&mut self, game: &mut Game, grid: &OccupancyGrid) {
+        for cell in grid.positions().filter(|&cell| grid.is_wall(cell)) {
+            let transform = Transform::from_translation(grid.cell_center(cell).extend(0.0));
+            self.solids.push(placed(box_corners(0.5 * grid.cell_size.as_dvec2()), transform));
+            game.spawn((Occluder2d::new(Rectangle::from_size(grid.cell_size)), transform));
+        }
+    }
+
     /// A box, a concave star or a thin wall, anywhere within `half_side` of the origin.
     pub fn add_shape(&mut self, game: &mut Game, random: &mut Rng, half_side: f32) {
         let transform =
