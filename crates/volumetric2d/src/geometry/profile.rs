@@ -1,6 +1,9 @@
 use super::projection::{FULL_TURN, Line, Projection, Segment};
 use bevy::ecs::entity::Entity;
 
+/// Beside a lamp that stands on a wall, even the narrowest gap would take in much of its view.
+const WIDEST_GAP: f64 = 0.1;
+
 /// What the rays from `start` up to the next span's `start` end on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
@@ -175,7 +178,7 @@ impl Profile {
                 heading.dot(projection.hit(direction, line) - rim) / heading.length()
             };
             // The diamond's directions change by at most the angle.
-            let widest = width / heading.length();
+            let widest = (width / heading.length()).min(WIDEST_GAP);
             let mut gap = 0.0;
             for count in 1..self.spans.len() as isize - 1 {
                 let (Some(inner), Some(beyond)) =
@@ -198,7 +201,9 @@ impl Profile {
                     .collect::<smallvec::SmallVec<[_; 4]>>()
                 {
                     let (span, end) = (self.spans[inner], self.end_of(inner));
-                    if depth(span.start, span.line).max(depth(end, span.line)) > other_rim + width {
+                    let [a, b] = [span.start, end].map(|side| depth(side, span.line) - other_rim);
+                    // A lid must not stand in for a wall that is in front of it.
+                    if a.max(b) > width && a.min(b) > -width {
                         self.spans[inner] = Span { line: lid, occluder, ..span };
                     }
                 }
