@@ -39,7 +39,7 @@ impl LitWall {
         let area = Bounds::around(face)
             .union(Bounds::around(rays.map(|ray| projection.hit_along(ray, limit))))
             .intersection(Bounds::around(face).grown(source.wall_depth))
-            .intersection(scan.reach.grown(source.wall_depth))
+            .intersection(scan.reach)
             .grown(2.0 * scan.tolerance)
             .transformed(&source.to_world());
         // A grid is searched by rectangle, but among shapes it pays to follow the span's own rays.

@@ -48,7 +48,7 @@ impl Outline {
     }
 
     pub fn set_anchors(&mut self, places: impl IntoIterator<Item = DVec2>) {
-        let is_solid = self.tint.is_none();
+        let is_solid = self.closed && self.tint.is_none();
         self.anchors = places.into_iter().filter(|&place| is_solid && self.holds(place)).collect();
     }
 

@@ -1,3 +1,4 @@
+use super::bounds::Bounds;
 use super::disc::Side;
 use super::outline::is_same_place;
 use super::penumbra::Link;
@@ -155,6 +156,13 @@ impl Sight {
                 .chain([self.hit(to, span.line)]);
             points.map(|point| self.world(point)).collect()
         })
+    }
+
+    /// Whether a rectangle of the world touches a sun's polygon, which is wider than its region.
+    pub(crate) fn is_sun_over(&self, bounds: Bounds) -> bool {
+        let Scan { source, reach, .. } = self.scan;
+        source.projection == Projection::Parallel
+            && bounds.transformed(&source.to_local()).touches(reach)
     }
 
     pub(crate) fn source(&self) -> Source {

@@ -95,7 +95,8 @@ pub(super) fn mark_stale(
             let Ok((mut emitter, mut polygon)) = emitters.get_mut(entity) else { return };
             for (_, _, slot) in polygon.bypass_change_detection().slots_mut() {
                 let is_affected = |it: &Request| {
-                    it.blocked_by.0 & layers != 0 && it.source.region().touches(bounds)
+                    it.blocked_by.0 & layers != 0
+                        && (it.source.region().touches(bounds) || slot.sight.is_sun_over(bounds))
                 };
                 if !slot.is_stale && slot.cast_for.as_ref().is_some_and(is_affected) {
                     slot.is_stale = true;

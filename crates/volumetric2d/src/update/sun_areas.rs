@@ -38,7 +38,7 @@ pub(super) fn follow_cameras(
             Some((camera.order, entity, Ground::new(camera, transform)?.bounds))
         })
         .collect();
-    views.sort_unstable_by_key(|&(order, entity, _)| (order, entity.index_u32()));
+    views.sort_by_key(|&(order, _, shown)| (order, shown.min.to_array().map(f64::to_bits)));
     let mut groups = Vec::<Bounds>::new();
     sun.cameras.clear();
     for (_, camera, shown) in views {

@@ -1,6 +1,7 @@
 //! Which changes recompute which lights.
 
 use crate::support::*;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings};
 use bevy::prelude::*;
 use volumetric2d::*;
@@ -106,7 +107,8 @@ fn a_moving_shape_recomputes_the_lights_that_it_leaves_and_reaches() {
 
 #[test]
 fn no_shadow_is_left_behind() {
-    let removals: [fn(EntityWorldMut); 5] = [
+    let removals: [fn(EntityWorldMut); 6] = [
+        |mut entity| _ = entity.insert(Disabled),
         |entity| entity.despawn(),
         |mut entity| _ = entity.remove::<(Occluder2d, OccupancyGrid)>(),
         |mut entity| _ = entity.insert(Visibility::Hidden),
@@ -159,6 +161,20 @@ fn a_light_goes_out_when_hidden_or_removed_and_widens_without_its_cone() {
     assert!(game.is_lit(5.0, 0.0));
     game.entity(light).remove::<PointLight2d>();
     assert!(!game.is_lit(5.0, 0.0));
+}
+
+#[test]
+fn a_light_that_is_enabled_again_has_caught_up() {
+    let mut game = Game::new();
+    let light = game.spawn((lamp(9.0), at(-3.0, 0.0)));
+    assert!(game.is_lit(3.0, 0.0));
+    game.entity(light).insert(Disabled);
+    assert!(!game.is_lit(-2.0, 0.0) && game.sight(light).is_dark());
+    game.spawn(grid("#"));
+    *game.edit(light) = at(0.0, -3.0);
+    (0..3).for_each(|_| game.update());
+    game.entity(light).remove::<Disabled>();
+    assert!(game.is_lit(3.0, 0.0) && !game.is_lit(0.0, 3.0));
 }
 
 #[cfg(feature = "render")]

@@ -120,6 +120,51 @@ fn grids_and_shapes_that_overlap_cast_the_shadows_that_rays_find() {
 }
 
 #[test]
+fn a_crowd_of_shapes_and_chunks_casts_the_shadows_that_rays_find() {
+    for seed in 0..40 {
+        let (mut random, mut game) = (Rng::with_seed(seed), Game::new());
+        let mut reference = Reference::cluttered(&mut game, &mut random);
+        (0..150).for_each(|_| reference.add_shape(&mut game, &mut random, 45.0));
+        for chunk in (0..36).map(|index| 8 * ivec2(index % 6, index / 6) - 20) {
+            let cells = OccupancyGrid::from_fn(UVec2::splat(8), Vec2::ONE, |_| random.f32() < 0.02);
+            reference.add_grid(&mut game, cells, at(chunk.x as f32, chunk.y as f32));
+        }
+        (0..40).for_each(|_| reference.add_pane(&mut game, &mut random, 15.0));
+        let origin = point_within(&mut random, 9.0);
+        let light = game.spawn((
+            PointLight2d { falloff: Falloff::Linear, ..lamp(1e4) },
+            at(origin.x, origin.y),
+        ));
+        game.update();
+        compare(game.sight(light), &reference, origin, 1e4, &mut random, seed);
+        game.ask(|light| {
+            for point in (0..3 * SAMPLES).map(|_| origin + point_within(&mut random, 15.0)) {
+                let from = origin.as_dvec2();
+                let Some((seen, tint)) =
+                    settled(point, |to| (reference.sees(from, to), reference.tint(from, to)))
+                else {
+                    continue;
+                };
+                let found = light.color(point).to_vec3();
+                assert!(found.abs_diff_eq(tint * f32::from(seen), 0.01), "seed {seed} at {point}");
+                assert_eq!(light.line_of_sight(origin, point), seen, "seed {seed} at {point}");
+            }
+        });
+    }
+}
+
+#[test]
+fn a_long_outline_casts_the_shadows_that_rays_find() {
+    for seed in 0..20 {
+        let (mut random, mut game, mut reference) =
+            (Rng::with_seed(seed), Game::new(), Reference::default());
+        reference.add_star(&mut game, &mut random, 300);
+        let start = any_light(&mut game, &mut random, seed, WALL_DEPTH);
+        compare_walls(&mut game, &reference, start, &mut random, seed);
+    }
+}
+
+#[test]
 fn cones_hold_what_is_within_their_angle_and_in_sight() {
     for seed in 0..200 {
         let (mut random, mut game) = (Rng::with_seed(seed), Game::new());

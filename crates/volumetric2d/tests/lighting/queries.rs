@@ -110,3 +110,43 @@ fn the_sun_is_stopped_by_a_wall_however_far_away() {
     game.spawn((grid("#"), at(-50_000.0, 0.0)));
     assert!(!game.is_lit(0.0, 0.4) && game.is_lit(0.0, 0.6));
 }
+
+#[test]
+fn a_long_row_of_panes_dims_each_colour_until_it_is_out() {
+    let (mut game, tint) = (Game::new(), vec3(1.0, 0.98, 0.5));
+    let pane =
+        Occluder2d::glass(Polyline2d::new([Vec2::NEG_Y, Vec2::Y]), LinearRgba::from_vec3(tint));
+    (1..=600).for_each(|x| _ = game.spawn((pane.clone(), at(x as f32, 0.0))));
+    game.spawn(PointLight2d { falloff: Falloff::Linear, ..lamp(1e7) });
+    game.ask(|light| {
+        // A ray with this slope crosses the panes up to its inverse.
+        for (slope, crossed) in [(0.4, 2), (0.095, 10), (1.0 / 200.5, 200), (1e-4, 600)] {
+            let found = light.color(vec2(700.0, 700.0 * slope)).to_vec3();
+            assert!(found.abs_diff_eq(tint.powf(crossed as f32), 3e-4), "{crossed} panes: {found}");
+        }
+    });
+}
+
+#[test]
+fn lit_cells_agree_with_illumination_across_a_large_map() {
+    let (mut game, mut random) = (Game::new(), fastrand::Rng::with_seed(1));
+    let cells = OccupancyGrid::from_fn(uvec2(300, 140), Vec2::ONE, |_| match random.u16(..600) {
+        0 => Cell::Wall,
+        1..4 => Cell::Glass(Color::srgb(0.8, 0.7, 0.6)),
+        _ => Cell::Free,
+    });
+    let map = game.spawn(cells.clone());
+    game.spawn((DirectionalLight2d { source_angle: 0.03, intensity: 0.3, ..sun() }, turned(0.4)));
+    game.spawn((PointLight2d { source_radius: 1.0, ..lamp(90.0) }, at(-20.2, 30.1)));
+    game.ask(|light| {
+        let lit = light.lit_cells(map, 0.5);
+        assert!(
+            lit.is_sorted_by_key(|cell| (cell.y, cell.x)) && (5000..37_000).contains(&lit.len())
+        );
+        for cell in cells.positions().step_by(53) {
+            let found = light.illumination(cells.cell_center(cell));
+            let is_listed = lit.binary_search_by_key(&(cell.y, cell.x), |it| (it.y, it.x)).is_ok();
+            assert!(is_listed == (found > 0.5) || (found - 0.5).abs() < 1e-3, "{cell}: {found}");
+        }
+    });
+}

@@ -118,6 +118,19 @@ impl Reference {
         game.spawn((Occluder2d::new(shape), transform));
     }
 
+    /// A ragged polygon with many points, off to one side.
+    pub fn add_star(&mut self, game: &mut Game, random: &mut Rng, count: u16) {
+        let (transform, step) =
+            (Transform::from_xyz(7.0, 6.0, 0.0), std::f32::consts::TAU / f32::from(count));
+        let spikes: Vec<_> = (0..count)
+            .map(|spike| Vec2::from_angle(f32::from(spike) * step) * between(random, 6.0, 7.5))
+            .collect();
+        for (a, b) in spikes.iter().zip(spikes.iter().cycle().skip(1)) {
+            self.solids.push(placed([DVec2::ZERO, a.as_dvec2(), b.as_dvec2()], transform));
+        }
+        game.spawn((Occluder2d::new(Polygon::new(spikes)), transform));
+    }
+
     pub fn add_pane(&mut self, game: &mut Game, random: &mut Rng, half_side: f32) {
         let transform =
             random_transform(random).with_translation(point_within(random, half_side).extend(0.0));

@@ -1,6 +1,8 @@
+use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
+use bevy::world_serialization::serde::{DynamicWorldSerializer, WorldDeserializer};
 use volumetric2d::*;
 
 #[derive(Deref, DerefMut)]
@@ -8,12 +10,52 @@ pub struct Game(App);
 
 impl Game {
     pub fn new() -> Self {
+        Self::with(|_| {})
+    }
+
+    /// `prepare` adds what has to come before the plugin.
+    pub fn with(prepare: impl FnOnce(&mut App)) -> Self {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, Volumetric2dPlugin));
+        prepare(app.add_plugins(MinimalPlugins));
+        app.add_plugins(Volumetric2dPlugin);
         app.edit_schedule(PostUpdate, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::default())
         });
         Self(app)
+    }
+
+    /// Adds what Bevy's `TilemapChunk` needs, given the asset plugin.
+    #[cfg(all(feature = "render", feature = "bevy_ecs_tilemap"))]
+    pub fn support_chunks(&mut self) {
+        use bevy::sprite_render::{TilemapChunkMaterial, TilemapChunkMeshCache};
+        self.init_asset::<Mesh>()
+            .init_asset::<Image>()
+            .init_asset::<TilemapChunkMaterial>()
+            .init_resource::<TilemapChunkMeshCache>();
+    }
+
+    /// The text of a scene.
+    pub fn save(
+        &self,
+        entities: &[Entity],
+        filter: impl FnOnce(DynamicWorldBuilder) -> DynamicWorldBuilder,
+    ) -> String {
+        let types = self.world().resource::<AppTypeRegistry>().read();
+        let scene = filter(DynamicWorldBuilder::from_world(self.world(), &types));
+        let scene = scene.extract_entities(entities.iter().copied()).build();
+        ron::to_string(&DynamicWorldSerializer::new(&scene, &types)).unwrap()
+    }
+
+    /// Returns what has become of each saved entity.
+    pub fn load(&mut self, text: &str) -> Result<EntityHashMap<Entity>, String> {
+        let types = self.world().resource::<AppTypeRegistry>().clone();
+        let load_from_path = &mut self.world().resource::<AssetServer>().clone();
+        let reader = WorldDeserializer { type_registry: &types.read(), load_from_path };
+        let scene =
+            ron::Options::default().from_str_seed(text, reader).map_err(|it| it.to_string())?;
+        let mut entities = EntityHashMap::default();
+        scene.write_to_world(self.world_mut(), &mut entities).unwrap();
+        Ok(entities)
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {

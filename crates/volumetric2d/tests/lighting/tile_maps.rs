@@ -1,19 +1,14 @@
 use crate::support::*;
 use bevy::prelude::*;
-use bevy::sprite_render::{
-    TileData, TilemapChunk, TilemapChunkMaterial, TilemapChunkMeshCache, TilemapChunkTileData,
-};
+use bevy::sprite_render::{TileData, TilemapChunk, TilemapChunkTileData};
 use bevy_ecs_tilemap::prelude::*;
 use volumetric2d::*;
 
 #[test]
 fn a_grid_follows_a_tilemap_chunk() {
     let mut game = Game::new();
-    game.add_plugins(AssetPlugin::default())
-        .init_asset::<Mesh>()
-        .init_asset::<Image>()
-        .init_asset::<TilemapChunkMaterial>();
-    game.init_resource::<TilemapChunkMeshCache>();
+    game.add_plugins(AssetPlugin::default());
+    game.support_chunks();
     game.spawn(sun());
     let tiles = TilemapChunkTileData(
         [7, 1, 1, 1].map(|index| Some(TileData::from_tileset_index(index))).into(),
@@ -56,4 +51,35 @@ fn a_grid_follows_a_bevy_ecs_tilemap() {
     assert_eq!(shaded(&mut game), [false, true, true, false]);
     game.entity(tile).despawn();
     assert_eq!(shaded(&mut game), [false; 4]);
+}
+
+#[test]
+fn a_collision_layer_casts_while_hidden_and_other_walls_do_not_unless_asked() {
+    let cases = [
+        (TileWalls::all(), true),
+        (TileWalls::all().casting_when_hidden(false), false),
+        (TileWalls::new([0]), false),
+        (TileWalls::new([0]).casting_when_hidden(true), true),
+    ];
+    for (walls, casts) in cases {
+        let mut game = Game::new();
+        game.spawn(sun());
+        let layer = game.spawn((Transform::default(), Visibility::default()));
+        let (map, mut storage) =
+            (game.spawn((walls, ChildOf(layer))), TileStorage::empty(TilemapSize::new(1, 1)));
+        let tile = game.spawn((
+            TilePos::new(0, 0),
+            TilemapId(map),
+            TileTextureIndex(0),
+            TileVisible(false),
+        ));
+        storage.set(&TilePos::new(0, 0), tile);
+        let sizes = (TilemapGridSize::new(16.0, 16.0), TilemapTileSize::new(16.0, 16.0));
+        game.entity(map).insert((storage, sizes, TilemapType::Square, TilemapAnchor::Center));
+        assert_eq!(game.is_lit(99.0, 0.0), !casts, "with an invisible tile");
+        game.edit::<TileVisible>(tile).0 = true;
+        assert!(!game.is_lit(99.0, 0.0));
+        game.entity(layer).insert(Visibility::Hidden);
+        assert_eq!(game.is_lit(99.0, 0.0), !casts, "on a hidden layer");
+    }
 }
