@@ -95,7 +95,7 @@ fn empty_frame(bencher: Bencher) {
 }
 
 /// About three lamps reach each point, and the points are along a character's walk.
-#[divan::bench(args = [100, 10_000])]
+#[divan::bench(args = [100, 10_000], sample_size = 6283)]
 fn illumination_among_lamps(bencher: Bencher, lamps: u32) {
     let (mut game, mut random, side) =
         (Game::new(), Rng::with_seed(2), 200.0 * (lamps as f32).sqrt());

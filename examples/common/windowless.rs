@@ -18,7 +18,6 @@ pub fn plugins(gpu: Option<WgpuSettings>) -> PluginGroupBuilder {
         })
         .set(RenderPlugin {
             render_creation: gpu.unwrap_or(WgpuSettings { backends: None, ..default() }).into(),
-            synchronous_pipeline_compilation: true,
             ..default()
         })
         .set(AssetPlugin {

@@ -99,18 +99,20 @@ fn split_screens_are_each_lit_once_and_an_unlit_camera_not_at_all() {
 
 #[test]
 #[ignore = "draws"]
-fn a_camera_that_draws_on_top_does_not_light_the_scene_twice() {
+fn a_tilted_or_mirrored_camera_draws_light_where_it_lies() {
     let mut canvas = scene();
-    let overlay = (
-        Camera2d,
-        Msaa::Off,
-        Camera { order: 1, clear_color: ClearColorConfig::None, ..default() },
-        RenderTarget::from(canvas.target.clone()),
-    );
-    let overlay = canvas.spawn((overlay, RenderLayers::layer(1)));
-    canvas.assert_matches_query();
-    canvas.insert(overlay, dark());
-    canvas.assert_matches_query();
+    let perspective = Projection::from(PerspectiveProjection { far: 1e4, ..default() });
+    let above = |y, z| Transform::from_xyz(20.0, y, z).looking_at(Vec3::ZERO, Vec3::Y);
+    for (projection, pose) in [
+        (zoom(1.0), Transform::from_rotation(Quat::from_rotation_x(0.8))),
+        (zoom(1.0), above(-60.0, 100.0)),
+        (zoom(1.0), Transform::from_scale(vec3(-1.0, 1.0, 1.0))),
+        (perspective.clone(), above(0.0, 300.0)),
+        (perspective, above(-200.0, 220.0)),
+    ] {
+        canvas.set_camera((projection, pose));
+        canvas.assert_matches_query();
+    }
 }
 
 #[test]

@@ -1,7 +1,10 @@
 use bevy::camera::RenderTarget;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
-use bevy::render::render_resource::TextureFormat;
+use bevy::render::RenderApp;
+use bevy::render::render_resource::{
+    CachedPipelineState, PipelineCache, PipelineDescriptor, TextureFormat,
+};
 use bevy::render::settings::{WgpuSettings, WgpuSettingsPriority};
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use image::RgbImage;
@@ -80,6 +83,15 @@ impl Canvas {
         self.insert(self.camera, bundle);
     }
 
+    /// Another camera on the same target, which draws over the first if its order is higher.
+    pub fn add_camera(&mut self, order: isize, bundle: impl Bundle) -> Entity {
+        let clear_color = if order > 0 { ClearColorConfig::None } else { default() };
+        let (camera, target) = (Camera { order, clear_color, ..default() }, self.target.clone());
+        let camera = self.spawn((Camera2d, camera, RenderTarget::from(target), Msaa::Off));
+        self.insert(camera, bundle);
+        camera
+    }
+
     /// Walls, a round shape and a pane of glass around the origin.
     pub fn add_occluders(&mut self) {
         let rows = "..#...#.\n........\n#......#\n........\n.##..#..";
@@ -95,7 +107,19 @@ impl Canvas {
 
     /// Waits for shaders and textures, then takes a picture.
     pub fn picture(&mut self) -> RgbImage {
-        (0..4).for_each(|_| self.update());
+        // Bevy compiles its own in the background, as it does in a game.
+        let mut settled_frames = 0;
+        let has_settled = (0..5000).any(|_| {
+            self.update();
+            let cache = self.sub_app(RenderApp).world().resource::<PipelineCache>();
+            let is_busy = cache.pipelines().any(|it| {
+                matches!(it.descriptor, PipelineDescriptor::RenderPipelineDescriptor(_))
+                    && !matches!(it.state, CachedPipelineState::Ok(_))
+            });
+            settled_frames = if is_busy { 0 } else { settled_frames + 1 };
+            settled_frames == 4
+        });
+        assert!(has_settled, "a pipeline does not compile");
         self.next_frame()
     }
 
@@ -126,7 +150,8 @@ impl Canvas {
         let (viewport, scale) =
             (camera.physical_viewport_rect().unwrap(), camera.target_scaling_factor().unwrap());
         let expected = |pixel: Vec2| {
-            let point = camera.viewport_to_world_2d(transform, pixel / scale).unwrap();
+            let ray = camera.viewport_to_world(transform, pixel / scale).unwrap();
+            let point = (ray.origin - ray.direction * (ray.origin.z / ray.direction.z)).xy();
             255.0 * Srgba::from(light.color(point)).to_vec3().min(Vec3::ONE)
         };
         let mut lit = 0;
@@ -138,12 +163,10 @@ impl Canvas {
                 vec2(x as f32, y as f32) + 0.5,
             );
             // The GPU rounds corners to a fraction of a pixel, which may move an edge past its middle.
-            let nearby = [Vec2::ZERO]
-                .into_iter()
-                .chain((0..24).map(|step| 0.036 * Vec2::from_angle(step as f32 * 0.262)));
-            let agrees = nearby
-                .into_iter()
-                .any(|step| expected(middle + step).abs_diff_eq(drawn, tolerance));
+            let mut nearby = (0..400)
+                .map(|step| step as f32)
+                .map(|step| 0.0018 * step.sqrt() * Vec2::from_angle(2.4 * step));
+            let agrees = nearby.any(|step| expected(middle + step).abs_diff_eq(drawn, tolerance));
             assert!(
                 agrees,
                 "pixel ({x}, {y}) is {drawn}, but the query gives {}",

@@ -138,16 +138,94 @@ fn a_light_and_a_wall_off_screen_still_count() {
 
 #[test]
 #[ignore = "draws"]
-fn fog_of_war_hides_what_no_viewer_sees() {
-    let mut canvas = Canvas::new();
-    canvas.set_camera(Lighting2d { ambient: Color::WHITE, ..default() });
-    canvas.spawn((Occluder2d::new(Rectangle::new(10.0, 30.0)), at(50.0, 0.0)));
-    let viewer = canvas.spawn(FieldOfView2d { half_angle: 1.5, fog_of_war: true, ..default() });
-    let seen = |picture: image::RgbImage| {
-        [(30.0, 0.0), (90.0, 0.0), (-30.0, 0.0), (60.0, 60.0)]
-            .map(|(x, y)| pixel(&picture, x, y)[0] > 250)
+fn many_overlapping_penumbras_leave_no_seams_or_sparkles() {
+    let (mut canvas, mut random) = (Canvas::new(), fastrand::Rng::with_seed(2));
+    canvas.add_occluders();
+    for _ in 0..40 {
+        let place = at(320.0 * random.f32() - 160.0, 240.0 * random.f32() - 120.0);
+        canvas.spawn((Occluder2d::new(Circle::new(2.0)), place));
+    }
+    let lamp = |source_radius| PointLight2d {
+        radius: 400.0,
+        falloff: Falloff::Linear,
+        source_radius,
+        ..default()
     };
-    assert_eq!(seen(canvas.picture()), [true, false, false, true]);
-    canvas.insert(viewer, FieldOfView2d::default());
-    assert_eq!(seen(canvas.picture()), [true; 4]);
+    // The last two stand on and by a corner, in line with others and with the middles of pixels.
+    for (radius, x, y) in
+        [(0.0, 13.4, -7.2), (9.0, 13.4, -7.2), (9.0, -26.0, 39.0), (6.0, -25.0, 38.0)]
+    {
+        let light = canvas.spawn((lamp(radius), at(x, y)));
+        canvas.assert_matches_query();
+        canvas.world_mut().despawn(light);
+    }
+    let heading = Transform::from_rotation(Quat::from_rotation_z(-0.7));
+    canvas.spawn((DirectionalLight2d { source_angle: 0.06, intensity: 0.8, ..default() }, heading));
+    canvas.assert_matches_query();
+}
+
+#[test]
+#[ignore = "draws"]
+fn more_light_darkens_no_channel_and_keeps_the_order_of_the_ambient_lights() {
+    let mut canvas = Canvas::new();
+    canvas.insert(
+        canvas.floor,
+        Sprite::from_color(LinearRgba::rgb(0.1, 0.1, 0.1), Vec2::splat(900.0)),
+    );
+    let sun = canvas.spawn(());
+    for is_hdr in [false, true] {
+        for ambient in [Color::srgb(1.0, 0.6, 0.4), Color::srgb(0.1, 0.05, 0.0), Color::WHITE] {
+            canvas.set_camera(Lighting2d { ambient, ..default() });
+            let drawn = [0.0, 0.05, 0.5, 1.0, 2.0, 6.0, 1e6].map(|intensity| {
+                canvas.insert(sun, DirectionalLight2d { intensity, ..default() });
+                pixel(&canvas.picture(), 0.0, 0.0)
+            });
+            assert!(drawn.iter().all(|color| color.is_sorted_by(|a, b| a >= b)), "{drawn:?}");
+            assert!((0..3).all(|channel| drawn.is_sorted_by_key(|it| it[channel])), "{drawn:?}");
+            assert!(drawn[5][0] > drawn[0][0] + 30, "{drawn:?}, with HDR {is_hdr}");
+        }
+        canvas.set_camera(bevy::camera::Hdr);
+    }
+}
+
+#[test]
+#[ignore = "draws"]
+fn a_disabled_light_is_not_drawn_and_clearing_out_meshes_puts_out_no_other() {
+    let mut canvas = Canvas::new();
+    let lights = [-80.0, 80.0]
+        .map(|x| canvas.spawn((PointLight2d { radius: 70.0, ..default() }, at(x, 0.0))));
+    canvas.assert_matches_query();
+    canvas.insert(lights[0], bevy::ecs::entity_disabling::Disabled);
+    let mut meshes = canvas.world_mut().query_filtered::<Entity, With<Mesh2d>>();
+    for mesh in meshes.iter(canvas.world()).collect::<Vec<_>>() {
+        canvas.world_mut().despawn(mesh);
+    }
+    let picture = canvas.next_frame();
+    assert!(pixel(&picture, -80.0, 0.0) == [0; 3] && pixel(&picture, 80.0, 0.0)[0] > 200);
+}
+
+#[test]
+#[ignore = "draws"]
+fn no_frame_is_drawn_unlit_while_a_new_shader_is_needed() {
+    let changes: [fn(&mut Canvas); 6] = [
+        |canvas| _ = canvas.spawn((FogVolume2d::default(), at(0.0, 150.0))),
+        |canvas| canvas.set_camera(dark()),
+        |canvas| _ = canvas.spawn(FieldOfView2d { fog_of_war: true, radius: 900.0, ..default() }),
+        |canvas| _ = canvas.spawn(PointLight2d { radius: 30.0, source_radius: 2.0, ..default() }),
+        |canvas| canvas.set_camera(Lighting2d { resolution: 0.5, ..dark() }),
+        |canvas| {
+            canvas.set_camera(Lighting2d {
+                pixel_art: Some(PixelArt { bands: 8, ..default() }),
+                ..dark()
+            })
+        },
+    ];
+    let mut canvas = Canvas::new();
+    canvas.set_camera(Lighting2d::default());
+    canvas.spawn(PointLight2d { radius: 100.0, ..default() });
+    canvas.picture();
+    for (index, change) in changes.into_iter().enumerate() {
+        change(&mut canvas);
+        assert!(canvas.next_frame() == canvas.picture(), "change {index}");
+    }
 }

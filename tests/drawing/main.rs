@@ -3,6 +3,9 @@
 
 mod cameras;
 mod canvas;
+mod cookies;
+mod fog_of_war;
 mod haze;
 mod lights;
+mod stacks;
 mod together;

@@ -19,7 +19,7 @@ pub enum Falloff {
 
 /// A light that shines all round from its transform's position. The transform's scale is ignored.
 ///
-/// It is dark inside a wall or a shape, unless the shape is on its own entity or an ancestor.
+/// It is dark inside a wall or a shape, unless that is the body of its entity or an ancestor.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[require(Emitter)]

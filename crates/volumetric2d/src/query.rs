@@ -15,7 +15,7 @@ use std::borrow::Cow;
 /// belong to a camera, and need no camera or renderer.
 ///
 /// A character is not hidden by its own shape: asking at the very position of an entity leaves out
-/// the shapes that stand there on it or on its children.
+/// the shapes that stand there on it or on its descendants.
 ///
 /// [`Volumetric2dSystems::Polygons`]: crate::Volumetric2dSystems::Polygons
 #[derive(SystemParam)]

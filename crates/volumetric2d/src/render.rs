@@ -29,6 +29,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_gpu_resource::<pipelines::Pipelines>()
         .init_gpu_resource::<batches::GpuBatches>()
         .init_gpu_resource::<views::LitViews>()
+        .init_resource::<underlay::IsSetAside>()
         .add_render_command::<Transparent2d, composite::DrawComposite>()
         .add_systems(ExtractSchedule, (batches::extract, views::extract))
         .add_systems(

@@ -36,7 +36,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Occluders>()
         .init_resource::<Ranges>()
         .init_resource::<sun_areas::SunAreas>()
-        .add_plugins((disabled::plugin, lineage::plugin))
+        .add_plugins((disabled::plugin, fog_of_war::plugin, lineage::plugin))
         .add_systems(
             PostUpdate,
             (

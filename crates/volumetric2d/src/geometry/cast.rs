@@ -133,8 +133,9 @@ impl Caster {
         self.bent_spans.clear();
         if let Some(disc) = shared.disc {
             let view = Scanned { fan: &fan, scan, radius: source.radius, disc };
-            let inherited = bend.map_or([None; 2], |bend| bend.chains(view, &mut sight.links));
-            self.penumbras.find(view, inherited, &mut sight.links);
+            let inherited =
+                bend.map_or([None; 2], |bend| bend.chains(view, &mut sight.pieces.links));
+            self.penumbras.find(view, inherited, &mut sight.pieces.links);
             let seam_length = bend.map(|bend| bend.seam_length);
             let bender = Bender { view, source, lit: &source.lit_region(), nearby, seam_length };
             self.find_bends(&bender, filter, sight);
@@ -148,7 +149,7 @@ impl Caster {
             let changes = Changes {
                 filter,
                 glass: &self.dividers,
-                penumbras: shared.disc.map(|_| (&self.penumbras, &sight.links[..])),
+                penumbras: shared.disc.map(|_| &self.penumbras),
                 bends: &self.bent_spans,
                 nearby,
             };
@@ -164,7 +165,8 @@ impl Caster {
             let opposite = self.penumbras.chains(silhouette.lit)[silhouette.side.other() as usize];
             let filter_at = |point| self.glass.filter_at(projection, point, filter);
             if self.bends.len() < MOST_FANS
-                && let Some(bend) = bender.bend(silhouette, opposite, &mut sight.links, filter_at)
+                && let Some(bend) =
+                    bender.bend(silhouette, opposite, &mut sight.pieces.links, filter_at)
                 && bend.filter.tint.max_element() > 0.0
             {
                 self.bends.push(bend);

@@ -1,4 +1,5 @@
 use super::bounds::Bounds;
+use bevy::ecs::entity::Entity;
 use bevy::math::{DVec2, Vec3};
 use smallvec::{SmallVec, smallvec};
 
@@ -17,8 +18,9 @@ pub(crate) struct Outline {
     /// What light is multiplied by on its way through, or `None` if it is stopped.
     pub tint: Option<Vec3>,
     pub bounds: Bounds,
-    /// The places inside it that name it in a query: its entity's, and that of the entity's parent.
-    pub anchors: SmallVec<[DVec2; 2]>,
+    /// The entities whose body it is, with their places: its own and its ancestors, as far up as
+    /// they stand in it.
+    pub anchors: SmallVec<[(Entity, DVec2); 2]>,
 }
 
 impl Outline {
@@ -47,13 +49,15 @@ impl Outline {
         }
     }
 
-    pub fn set_anchors(&mut self, places: impl IntoIterator<Item = DVec2>) {
-        let is_solid = self.closed && self.tint.is_none();
-        self.anchors = places.into_iter().filter(|&place| is_solid && self.holds(place)).collect();
+    /// `lineage` starts with its own entity.
+    pub fn set_anchors(&mut self, mut lineage: impl Iterator<Item = (Entity, DVec2)>) {
+        let is_inside = |&(_, place): &_| self.closed && self.tint.is_none() && self.holds(place);
+        let own = lineage.next().filter(is_inside);
+        self.anchors = own.into_iter().chain(lineage.take_while(is_inside)).collect();
     }
 
     pub fn is_anchored_at(&self, point: DVec2) -> bool {
-        self.anchors.iter().any(|&anchor| is_same_place(anchor, point))
+        self.anchors.iter().any(|&(_, anchor)| is_same_place(anchor, point))
     }
 
     fn run(&self, run: usize) -> &[DVec2] {
@@ -99,6 +103,11 @@ impl Outline {
     /// Whether a point is inside or on the outline.
     pub fn holds(&self, point: DVec2) -> bool {
         self.contains(point) || self.edge_near(point, self.tolerance()).is_some()
+    }
+
+    /// Whether a point is inside, and not on, the outline.
+    pub fn encloses(&self, point: DVec2) -> bool {
+        self.contains(point) && self.edge_near(point, self.tolerance()).is_none()
     }
 
     /// An edge that passes within `distance` of a point.

@@ -255,7 +255,9 @@ pub(super) fn shading(
     while let Some(id) = top {
         let Link { corner, nearer, limit } = links[id as usize];
         let Some(nearer_id) = nearer else {
-            let is_shaded = ends.iter().any(|&end| corner.clearance(end) < limit);
+            let is_shaded = ends.iter().any(|&end| {
+                !end.abs_diff_eq(corner.point, tolerance) && corner.clearance(end) < limit
+            });
             return (is_shaded || fan.side.is_some()).then_some(id);
         };
         let near = links[nearer_id as usize].corner.point;
@@ -276,4 +278,22 @@ pub(super) fn shading(
         top = nearer;
     }
     top
+}
+
+/// A corner at an end of a face shades all of the face alike, but at the corner itself that is 0/0,
+/// and so it would be on the whole ray into the wall. One further back along the face does the same.
+pub(super) fn clear_of_face(
+    links: &mut Vec<Link>,
+    id: LinkId,
+    [a, b]: [DVec2; 2],
+    tolerance: f64,
+) -> LinkId {
+    let corner = links[id as usize].corner;
+    let Some([end, other]) =
+        [[a, b], [b, a]].into_iter().find(|[end, _]| end.abs_diff_eq(corner.point, tolerance))
+    else {
+        return id;
+    };
+    links.push(Link::alone(Corner { point: 2.0 * end - other, ..corner }));
+    links.len() as LinkId - 1
 }

@@ -11,7 +11,7 @@ use super::disc::Side;
 use super::divide::{Divider, Division, Event};
 use super::glass::Filter;
 use super::lit_wall::LitWall;
-use super::penumbra::{Link, LinkId, Penumbras, shading};
+use super::penumbra::{Link, LinkId, Penumbras, clear_of_face, shading};
 use super::projection::{Line, Segment};
 use super::scan::Scan;
 use super::scene::Nearby;
@@ -62,6 +62,8 @@ impl Piece {
 pub(crate) struct Pieces {
     pub columns: Vec<Column>,
     pub pieces: Vec<Piece>,
+    /// The corners that the pieces name.
+    pub links: Vec<Link>,
 }
 
 impl Pieces {
@@ -97,7 +99,7 @@ pub(super) struct Changes<'a, 'b> {
     pub filter: Filter,
     /// The panes and the start line, by their first direction.
     pub glass: &'a [Divider],
-    pub penumbras: Option<(&'a Penumbras, &'a [Link])>,
+    pub penumbras: Option<&'a Penumbras>,
     /// For each span that has one, in order, the fan that bends off its first ray.
     pub bends: &'a [(usize, NonZeroU32)],
     pub nearby: &'a Nearby<'b>,
@@ -137,6 +139,16 @@ impl Cutter {
             self.glass.retain(|it| span.start < it.segment.to);
             let column = out.columns.len();
             self.cut_span(fan, scan, changes, (index, Piece { far: span.line, ..plain }), out);
+            if changes.penumbras.is_some() && scan.source.wall_depth > 0.0 {
+                let face =
+                    [span.start, to].map(|it| fan.to_sight(fan.projection.hit(it, span.line)));
+                let pieces = &mut out.pieces[out.columns[column].pieces.start..];
+                for piece in pieces.iter_mut().filter(|piece| piece.in_wall) {
+                    for link in piece.corners.iter_mut().flatten() {
+                        *link = clear_of_face(&mut out.links, *link, face, scan.tolerance);
+                    }
+                }
+            }
             out.columns[column].bend = bends.next_if(|it| it.0 == index).map(|it| it.1);
         }
     }
@@ -162,11 +174,11 @@ impl Cutter {
         let across = |line, event| Divider { segment: Segment { from, to, line }, event };
         dividers.clear();
         dividers.extend(&self.glass);
-        if let Some((penumbras, links)) = changes.penumbras {
+        if let Some(penumbras) = changes.penumbras {
             let edge = (ends(), scan.tolerance);
             for (side, top) in Side::BOTH.into_iter().zip(penumbras.chains(index)) {
                 first.corners[side as usize] =
-                    shading(links, (fan, side, top), edge, |line, id| {
+                    shading(&out.links, (fan, side, top), edge, |line, id| {
                         dividers.push(across(line, Event::HandOver(side, id)));
                     });
             }

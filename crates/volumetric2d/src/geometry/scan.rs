@@ -187,7 +187,7 @@ impl Observer for Tracer<'_> {
         }
         let Some(outline) = obstacle.opaque_outline() else { return };
         let (Scan { profile, anchors, .. }, edges) = (&mut *self.scan, &mut self.scratch.edges);
-        anchors.extend(outline.anchors.iter().map(|&anchor| (obstacle.id, anchor)));
+        anchors.extend(outline.anchors.iter().map(|&(_, anchor)| (obstacle.id, anchor)));
         outline.edges(
             |bounds| self.region.touches(bounds),
             |ends| {

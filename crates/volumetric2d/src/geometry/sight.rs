@@ -1,7 +1,6 @@
 use super::bounds::Bounds;
 use super::disc::Side;
 use super::outline::is_same_place;
-use super::penumbra::Link;
 use super::pieces::{Column, Pieces};
 use super::profile::Span;
 use super::projection::{FULL_TURN, Line, Projection};
@@ -33,7 +32,6 @@ pub struct Sight {
     /// The light from the source's centre, then that which bends round corners.
     pub(crate) fans: Vec<Fan>,
     pub(crate) pieces: Pieces,
-    pub(crate) links: Vec<Link>,
 }
 
 /// Rays that leave one point, or the sun's, and the columns that they are cut into.
@@ -85,7 +83,7 @@ impl Sight {
 
     /// Whether `point` is in range, in the cone and in no shadow. Glass hides nothing.
     ///
-    /// The very position of an entity is not hidden by the entity's own shape, or a child's.
+    /// The very position of an entity is not hidden by the entity's own shape, or a descendant's.
     pub fn contains(&self, point: Vec2) -> bool {
         let Scan { source, reach, profile, anchors, .. } = &self.scan;
         let (point, local) = (point.as_dvec2(), source.local(point.as_dvec2()));
@@ -178,7 +176,7 @@ impl Sight {
         self.fans.clear();
         self.pieces.columns.clear();
         self.pieces.pieces.clear();
-        self.links.clear();
+        self.pieces.links.clear();
     }
 
     #[inline]

@@ -75,7 +75,7 @@ impl Sight {
             None => (point, 1.0),
         };
         let hidden = piece.corners.iter().flatten().map(|&link| {
-            hidden_share(self.links[link as usize].corner.clearance(fan.to_sight(arrival)))
+            hidden_share(self.pieces.links[link as usize].corner.clearance(fan.to_sight(arrival)))
         });
         Some(piece.tint * fade * (1.0 - hidden.sum::<f64>()).max(0.0) as f32)
     }

@@ -46,7 +46,7 @@ impl Vertices {
     }
 
     fn paint_penumbras(&mut self, sight: &Sight, fan: &Fan, piece: &Piece) {
-        let corners = piece.corners.map(|link| Some(sight.links[link? as usize].corner));
+        let corners = piece.corners.map(|link| Some(sight.pieces.links[link? as usize].corner));
         let [left, right] = corners.map(|corner| corner.map_or(1.0, |it| it.gain as f32));
         let apex = match fan.projection {
             Projection::Radial => fan.origin.as_vec2(),

@@ -102,7 +102,7 @@ impl LightQuery<'_, '_> {
             |bounds| bounds.touches(area),
             |placed| {
                 if let Body::Shape(shape) = placed.obstacle().body {
-                    shape.anchors.iter().copied().for_each(&mut visit);
+                    shape.anchors.iter().for_each(|&(_, anchor)| visit(anchor));
                 }
             },
         );

@@ -20,6 +20,8 @@ struct View {
     inverse_cloud_size: f32,
     clouds: f32,
     inverse_reach: f32,
+    // −1 if the light map shows the ground mirrored.
+    handedness: f32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -49,6 +49,11 @@ fn read(map: texture_2d<f32>, uv: vec2f) -> vec4f {
 #endif
 }
 
+// A sum may have overflowed, or been rounded to just below zero.
+fn in_range(light: vec3f) -> vec3f {
+    return clamp(light, vec3(0.0), vec3(65000.0));
+}
+
 // Up to half a step of the screen's 255 either way, which breaks up the bands of slow gradients.
 fn grain(pixel: vec2f) -> f32 {
     return (fract(dot(pixel, vec2(0.7548777, 0.5698403))) - 0.5) * view.dither;
@@ -66,7 +71,7 @@ fn banded(screen: vec3f) -> vec3f {
 @fragment
 fn multiply(in: Fragment) -> @location(0) vec4f {
     let texel = read(light_map, to_uv(in.on_map));
-    var light = min(texel.rgb, vec3(65000.0));
+    var light = in_range(texel.rgb);
 #ifdef GRADED
     let screen = banded(to_screen(light));
 #ifdef BANDED
@@ -79,7 +84,7 @@ fn multiply(in: Fragment) -> @location(0) vec4f {
     let sum = view.linear_ambient + light;
     light = max(lifted, sum + 2.0 * speck * sqrt(sum));
 #endif
-    light *= mix(view.unseen, vec3(1.0), min(texel.a, 1.0));
+    light *= mix(view.unseen, vec3(1.0), saturate(texel.a));
 #ifdef BLENDS_IN_SRGB
     light = to_screen(light);
 #endif
@@ -101,8 +106,8 @@ fn scatter(in: Fragment) -> @location(0) vec4f {
     let cloud = 0.6 * noise(at) + 0.28 * noise(2.0 * at.yx + view.time) + 0.12 * noise(5.0 * at - 2.0 * view.time);
     let clouds = mix(1.0, 3.5 * cloud * cloud, view.clouds);
 
-    let seen = mix(view.unseen, vec3(1.0), min(read(light_map, uv).a, 1.0));
-    let light = min(read(haze_map, uv).rgb, vec3(65000.0)) + view.ambient * view.ambient;
+    let seen = mix(view.unseen, vec3(1.0), saturate(read(light_map, uv).a));
+    let light = in_range(read(haze_map, uv).rgb) + view.ambient * view.ambient;
     // A square root is close enough to the screen's curve for placing grain and bands.
     let screen = banded(sqrt(light * in.color * seen * (thickness * clouds)));
     let grained = max(screen + grain(in.position.xy), vec3(0.0));

@@ -80,7 +80,7 @@ fn hidden(across: vec2f, along: vec2f, gain: vec2f) -> vec2f {
 }
 
 @fragment
-fn light(in: Fragment) -> Maps {
+fn light(in: Fragment, @builtin(front_facing) is_front: bool) -> Maps {
     let point = in.place.xy;
     let is_lamp = in.shape.x > 0.0;
     let range = max(length(point), 1e-12);
@@ -110,6 +110,9 @@ fn light(in: Fragment) -> Maps {
     share *= ease(1.0 - select(behind, ray_length * behind / (1.0 + behind), is_radial) * in.shape.w);
     share *= ease((dot(point, in.cone.xy) / range - in.cone.z) * in.cone.w);
 #endif
+
+    // Rounding to the GPU's grid may turn a sliver over, and then its neighbours overlap by as much.
+    share *= select(-view.handedness, view.handedness, is_front);
 
     var color = in.color * share;
 #ifdef COOKIE

@@ -6,7 +6,6 @@ use crate::ground::Ground;
 use crate::invalid::{self, Faults, Invalid};
 use crate::update::{Role, SunAreas};
 use crate::{FogOfWar, FogShape, FogVolume2d, Lighting2d};
-use bevy::camera::ClearColorConfig;
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::math::DMat3;
@@ -38,7 +37,7 @@ pub(super) struct ViewUniform {
     inverse_cloud_size: f32,
     clouds: f32,
     inverse_reach: f32,
-    padding: f32,
+    handedness: f32,
 }
 
 /// `Quad` in `composite.wgsl`: a quad of fog. A view's first covers all of it, and is its haze.
@@ -56,8 +55,6 @@ pub(super) struct LitView {
     pub uniform: ViewUniform,
     pub patches: Vec<Patch>,
     pub has_haze: bool,
-    /// Whether it draws over what is there already.
-    pub is_overlay: bool,
     layers: RenderLayers,
     sun_area: Option<usize>,
     /// What the light map covers in the world, and its size in texels.
@@ -133,7 +130,6 @@ pub(super) fn extract(
             layers: layers.cloned().unwrap_or_default(),
             sun_area: sun_areas.cameras.iter().find(|it| it.0 == entity).map(|it| it.1),
             has_fog_of_war,
-            is_overlay: matches!(camera.clear_color, ClearColorConfig::None),
             seconds: time.elapsed_secs_f64(),
         };
         let Some(mut view) =
@@ -165,7 +161,6 @@ struct Frame {
     layers: RenderLayers,
     sun_area: Option<usize>,
     has_fog_of_war: bool,
-    is_overlay: bool,
     seconds: f64,
 }
 
@@ -175,7 +170,7 @@ fn columns(matrix: DMat3) -> [Vec4; 3] {
 }
 
 fn lit_view(lighting: &Lighting2d, frame: Frame) -> Result<LitView, Invalid> {
-    let Frame { ground, size, layers, sun_area, has_fog_of_war, is_overlay, seconds } = frame;
+    let Frame { ground, size, layers, sun_area, has_fog_of_war, seconds } = frame;
     let (haze, centre) = (lighting.haze, ground.bounds.centre().as_vec2());
     let clip_from_world = ground.to_clip(centre.as_dvec2());
     let (map_from_world, bounds, map_size) = match lighting.pixel_art {
@@ -214,7 +209,7 @@ fn lit_view(lighting: &Lighting2d, frame: Frame) -> Result<LitView, Invalid> {
         streaks: invalid::non_negative("streaks", haze.streaks)?.min(1.0),
         time: (0.15 * seconds).rem_euclid(NOISE_PERIOD) as f32,
         dither: if lighting.pixel_art.is_some() { 0.0 } else { 1.0 / 255.0 },
-        padding: 0.0,
+        handedness: map_from_world.determinant().signum() as f32,
     };
     let color = invalid::rgb("the haze's color", haze.color)?
         * invalid::non_negative("density", haze.density)?;
@@ -229,7 +224,6 @@ fn lit_view(lighting: &Lighting2d, frame: Frame) -> Result<LitView, Invalid> {
         uniform,
         patches: vec![whole],
         has_haze: color != Vec3::ZERO,
-        is_overlay,
         layers,
         sun_area,
         bounds: Rect { min: bounds.min.as_vec2(), max: bounds.max.as_vec2() },

@@ -7,6 +7,10 @@ use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::math::DVec2;
 use bevy::prelude::*;
+use smallvec::SmallVec;
+
+/// A shape below this many times the size of a character's is taken for another character.
+const LIKE_SIZE: f64 = 2.0;
 
 /// Every grid and shape that casts shadows. It has its own copy of each grid's cells, so a system
 /// may edit a grid while it asks what is lit.
@@ -33,9 +37,28 @@ impl Occluders {
         }
     }
 
-    /// An entity's shape, if it stops light.
-    pub fn opaque_outline(&self, entity: Entity) -> Option<&Outline> {
-        self.scene.get(*self.shapes.get(&entity)?).obstacle().opaque_outline()
+    /// The shapes that a lamp at `origin` shines out of, given its entity and that one's ancestors.
+    ///
+    /// Those are the bodies that carry it, and with one, any of a like size that it has walked into.
+    /// A lamp on a shape's very face is not in it, so a wall may hold a torch.
+    pub fn carriers(&self, origin: DVec2, lineage: &[Entity]) -> SmallVec<[Entity; 2]> {
+        if self.shapes.is_empty() {
+            return SmallVec::new();
+        }
+        let mut around = SmallVec::<[(Entity, &Outline); 4]>::new();
+        self.blockers(OccluderLayers::ALL, &[]).visit(
+            |bounds| bounds.contains(origin),
+            |placed| {
+                let shape = placed.obstacle().opaque_outline().filter(|it| it.encloses(origin));
+                around.extend(shape.map(|shape| (placed.id, shape)));
+            },
+        );
+        let size = |shape: &Outline| shape.bounds.size().max_element();
+        let is_body = |&&(id, shape): &&(Entity, &Outline)| {
+            lineage.contains(&id) || shape.anchors.iter().any(|(owner, _)| lineage.contains(owner))
+        };
+        let largest = around.iter().filter(is_body).map(|it| size(it.1)).fold(0.0, f64::max);
+        around.iter().filter(|it| size(it.1) < LIKE_SIZE * largest).map(|it| it.0).collect()
     }
 
     fn note_change(&mut self, leaf: Leaf) {
@@ -175,19 +198,20 @@ fn place_grid(
 
 pub(super) fn index_shapes(
     mut occluders: ResMut<Occluders>,
-    shapes: Query<(Entity, &Occluder2d, Setting, Option<&ChildOf>), Moved<Occluder2d>>,
-    transforms: Query<&GlobalTransform>,
+    shapes: Query<(Entity, &Occluder2d, Setting), Moved<Occluder2d>>,
+    (transforms, parents): (Query<&GlobalTransform>, Query<&ChildOf>),
     (mut faults, mut points, mut outline): (Local<Faults>, Local<Vec<DVec2>>, Local<Outline>),
 ) {
-    for (entity, shape, (transform, visible, layers, is_disabled), parent) in &shapes {
+    for (entity, shape, (transform, visible, layers, is_disabled)) in &shapes {
         let traced = trace_shape(shape, transform, &mut points, &mut outline);
         if faults.report(entity, "occluder", traced).is_none() || !visible.get() || is_disabled {
             occluders.remove_shape(entity);
             continue;
         }
-        let parent = parent.and_then(|parent| transforms.get(parent.parent()).ok());
-        let places = [transform].into_iter().chain(parent);
-        outline.set_anchors(places.map(|place| place.translation().xy().as_dvec2()));
+        let lineage = [entity].into_iter().chain(parents.iter_ancestors(entity));
+        let place =
+            |entity| Some((entity, transforms.get(entity).ok()?.translation().xy().as_dvec2()));
+        outline.set_anchors(lineage.map_while(place));
         occluders.set_shape(entity, &mut outline, layers.copied().unwrap_or_default().0);
     }
 }

@@ -38,8 +38,8 @@ struct Slot {
 struct Request {
     source: Source,
     blocked_by: OccluderLayers,
-    /// The entities whose shapes it shines out of.
-    carriers: SmallVec<[Entity; 2]>,
+    /// Its entity and that one's ancestors, whose shapes it may shine out of.
+    lineage: SmallVec<[Entity; 2]>,
 }
 
 impl VisibilityPolygon {
@@ -123,7 +123,7 @@ pub(super) fn recompute(
         unseen.is_viewer = emitter.is_viewer;
         unseen.further.resize_with(further, Slot::default);
         for (role, area, slot) in unseen.slots_mut() {
-            let wanted = request(entity, emitter, (role, area), &occluders);
+            let wanted = request(entity, emitter, (role, area));
             slot.is_stale |= slot.cast_for != wanted;
             slot.cast_for = wanted;
             is_changed |= slot.is_stale;
@@ -136,33 +136,26 @@ pub(super) fn recompute(
     stale.par_iter_mut().with_min_len(POLYGONS_PER_TASK).for_each(|slot| {
         slot.is_stale = false;
         match &slot.cast_for {
-            Some(Request { source, blocked_by, carriers }) => {
-                slot.sight.cast(*source, occluders.blockers(*blocked_by, carriers));
+            Some(Request { source, blocked_by, lineage }) => {
+                let carriers = occluders.carriers(source.origin, lineage);
+                slot.sight.cast(*source, occluders.blockers(*blocked_by, &carriers));
             }
             None => slot.sight.clear(),
         }
     });
 }
 
-fn request(
-    entity: Entity,
-    emitter: &Emitter,
-    (role, area): (Role, usize),
-    occluders: &Occluders,
-) -> Option<Request> {
+fn request(entity: Entity, emitter: &Emitter, (role, area): (Role, usize)) -> Option<Request> {
     let beam = emitter.beam(role)?;
-    let (mut source, mut carriers) = (beam.source, SmallVec::new());
+    let (mut source, mut lineage) = (beam.source, SmallVec::new());
     match source.projection {
         Projection::Parallel => {
             let area = emitter.sun_areas.get(area)?;
             (source.origin, source.radius) = (area.centre, area.radius);
         }
         Projection::Radial => {
-            let lineage = [entity].into_iter().chain(emitter.ancestors.iter().copied());
-            carriers.extend(lineage.filter(|&carrier| {
-                occluders.opaque_outline(carrier).is_some_and(|shape| shape.holds(source.origin))
-            }));
+            lineage.extend([entity].into_iter().chain(emitter.ancestors.iter().copied()))
         }
     }
-    Some(Request { source, blocked_by: beam.blocked_by, carriers })
+    Some(Request { source, blocked_by: beam.blocked_by, lineage })
 }

@@ -26,6 +26,37 @@ fn a_light_or_viewer_shines_out_of_its_own_shape_or_an_ancestors() {
 }
 
 #[test]
+fn a_body_may_be_on_a_child_of_the_character() {
+    let mut game = Game::new();
+    let hero = game.spawn((at(40.0, 0.0), FieldOfView2d::default()));
+    let rig = game.spawn((Transform::default(), Visibility::default(), ChildOf(hero)));
+    game.spawn((body(), at(0.0, -4.0), ChildOf(rig)));
+    game.spawn((lamp(100.0), at(3.0, 0.0), ChildOf(hero)));
+    assert!(game.is_lit(0.0, 0.0) && game.sight(hero).contains(Vec2::ZERO));
+}
+
+#[test]
+fn a_wall_stops_the_torch_on_its_face_and_a_level_does_not_carry_its_lamps() {
+    let mut game = Game::new();
+    let level = game.spawn((Transform::default(), Visibility::default()));
+    let wall =
+        game.spawn((Occluder2d::new(Rectangle::new(20.0, 1000.0)), at(50.0, 0.0), ChildOf(level)));
+    game.spawn((lamp(100.0), at(10.0, 0.0), ChildOf(wall)));
+    game.spawn((lamp(100.0), at(50.0, 0.0), ChildOf(level)));
+    assert!(game.is_lit(80.0, 0.0) && !game.is_lit(20.0, 0.0));
+}
+
+#[test]
+fn walking_into_a_guard_does_not_blind_him_as_a_wall_would() {
+    let mut game = Game::new();
+    let guard = game.spawn((body(), lamp(100.0), FieldOfView2d::default()));
+    let player = game.spawn((body(), at(5.0, 0.0)));
+    assert!(game.ask(|light| light.sees(guard, player) && light.illumination_of(player) > 0.5));
+    game.entity(player).insert(Occluder2d::new(Rectangle::new(20.0, 200.0)));
+    assert!(!game.is_lit(-20.0, 0.0));
+}
+
+#[test]
 fn a_torch_that_is_held_out_is_stopped_by_its_bearer() {
     let mut game = Game::new();
     let bearer = game.spawn(body());

@@ -46,3 +46,16 @@ fn fog_lifts_when_the_last_viewer_on_the_cameras_layers_turns_it_off() {
     *game.edit(viewers[1]) = eyes(false);
     assert_eq!(cameras.map(|camera| has_fog(&mut game, camera)), [false, true]);
 }
+
+#[test]
+fn a_viewer_may_turn_the_fog_off_as_it_goes_unless_a_disabled_one_still_wants_it() {
+    for has_sleeper in [false, true] {
+        let mut game = Game::new();
+        let (camera, viewer) = (game.spawn(Lighting2d::default()), game.spawn(eyes(true)));
+        game.spawn((eyes(has_sleeper), Disabled));
+        assert!(has_fog(&mut game, camera));
+        *game.edit(viewer) = eyes(false);
+        game.entity(viewer).despawn();
+        assert_eq!(has_fog(&mut game, camera), has_sleeper);
+    }
+}
