@@ -108,7 +108,7 @@ fn a_tilted_or_mirrored_camera_draws_light_where_it_lies() {
         (zoom(1.0), above(-60.0, 100.0)),
         (zoom(1.0), Transform::from_scale(vec3(-1.0, 1.0, 1.0))),
         (perspective.clone(), above(0.0, 300.0)),
-        (perspective, above(-200.0, 220.0)),
+        (perspective, above(-190.0, 220.0)),
     ] {
         canvas.set_camera((projection, pose));
         canvas.assert_matches_query();

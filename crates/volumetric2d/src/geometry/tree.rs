@@ -1,4 +1,4 @@
-//! A hierarchy of rectangles that stays balanced as they come, go and move.
+//! A hierarchy of rectangles that stays tight as they come, go and move.
 //!
 //! A search passes over a whole branch once its rectangle is out of reach or in shadow, so it costs
 //! what it finds rather than what there is.
@@ -143,12 +143,19 @@ impl<T: Item> Tree<T> {
         let Some(mut sibling) = self.root else { return self.replace(None, leaf, leaf) };
         let bounds = self.nodes[leaf].bounds;
         while let Some([a, b]) = self.children(sibling) {
-            let cost = |index: usize| {
-                let own = self.nodes[index].bounds;
-                let growth = (own.union(bounds).size() - own.size()).element_sum();
-                (growth, own.centre().distance_squared(bounds.centre()))
+            // How much the rectangles grow in all, if the leaf goes beside this node or under a child.
+            let own = self.nodes[sibling].bounds;
+            let beside = girth(own.union(bounds));
+            let under = |index: usize| {
+                let child = &self.nodes[index];
+                let kept = if child.height == 0 { 0.0 } else { girth(child.bounds) };
+                (beside - girth(own) + girth(child.bounds.union(bounds)) - kept, child.height)
             };
-            sibling = if cost(a) <= cost(b) { a } else { b };
+            let (cost, child) = if under(a) <= under(b) { (under(a), a) } else { (under(b), b) };
+            if beside < cost.0 {
+                break;
+            }
+            sibling = child;
         }
         let branch = self.allocate(bounds, Content::Branch([sibling, leaf]));
         self.replace(self.nodes[sibling].parent, sibling, branch);
@@ -169,25 +176,34 @@ impl<T: Item> Tree<T> {
         self.mend_upward(grandparent);
     }
 
-    /// Refits each branch up to the root, and evens out those that lean.
+    /// Tidies and refits each branch up to the root.
     fn mend_upward(&mut self, mut branch: Option<usize>) {
         while let Some(index) = branch {
-            if let Some([short, tall]) = self.by_height(index)
-                && self.nodes[tall].height > self.nodes[short].height + 1
-                && let Some([_, tallest]) = self.by_height(tall)
-            {
-                self.replace(Some(index), short, tallest);
-                self.replace(Some(tall), tallest, short);
-                self.refit(tall);
-            }
+            self.rotate(index);
             self.refit(index);
             branch = self.nodes[index].parent;
         }
     }
 
-    fn by_height(&self, index: usize) -> Option<[usize; 2]> {
-        let [a, b] = self.children(index)?;
-        Some(if self.nodes[a].height <= self.nodes[b].height { [a, b] } else { [b, a] })
+    /// Swaps a child with its sibling's child, if that makes the sibling smaller.
+    fn rotate(&mut self, index: usize) {
+        let Some([a, b]) = self.children(index) else { return };
+        let (mut most_saved, mut best) = (0.0, None);
+        for [child, sibling] in [[a, b], [b, a]] {
+            let Some([c, d]) = self.children(sibling) else { continue };
+            for [raised, left] in [[c, d], [d, c]] {
+                let after = self.nodes[child].bounds.union(self.nodes[left].bounds);
+                let saved = girth(self.nodes[sibling].bounds) - girth(after);
+                if saved > most_saved {
+                    (most_saved, best) = (saved, Some([child, sibling, raised]));
+                }
+            }
+        }
+        if let Some([child, sibling, raised]) = best {
+            self.replace(Some(index), child, raised);
+            self.replace(Some(sibling), raised, child);
+            self.refit(sibling);
+        }
     }
 
     fn refit(&mut self, index: usize) {
@@ -195,6 +211,11 @@ impl<T: Item> Tree<T> {
         self.nodes[index].bounds = self.nodes[a].bounds.union(self.nodes[b].bounds);
         self.nodes[index].height = 1 + self.nodes[a].height.max(self.nodes[b].height);
     }
+}
+
+/// The chance that a search meets a rectangle goes with this.
+fn girth(bounds: Bounds) -> f64 {
+    bounds.size().element_sum()
 }
 
 pub(crate) struct NearestFirst<'a, T, D> {
