@@ -257,17 +257,16 @@ fn move_crates(mut crates: Query<(&Crate, &mut Transform)>, time: Res<Time>) {
 }
 
 fn watch(
-    player: Single<&Transform, With<Player>>,
+    player: Single<Entity, With<Player>>,
     light: LightQuery,
-    mut guards: Query<(&VisibilityPolygon, &mut PointLight2d), With<Patrol>>,
+    mut guards: Query<(Entity, &mut PointLight2d), With<Patrol>>,
     meter: Single<(&mut Node, &mut BackgroundColor), With<Meter>>,
     mut status: ResMut<Status>,
 ) {
-    let here = player.translation.xy();
-    let illumination = light.illumination(here);
+    let illumination = light.illumination_of(*player);
     let mut is_seen = false;
-    for (view, mut torch) in &mut guards {
-        let sees = illumination > SHADOW && view.contains(here);
+    for (guard, mut torch) in &mut guards {
+        let sees = illumination > SHADOW && light.sees(guard, *player);
         torch.color = if sees { ALARMED } else { CALM };
         is_seen |= sees;
     }

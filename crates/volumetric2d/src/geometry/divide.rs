@@ -8,6 +8,9 @@ use super::pieces::{Piece, Pieces};
 use super::projection::{Projection, Segment};
 use bevy::math::Vec3;
 
+/// Past this many pieces on a ray, clear glass no longer starts one just to renew its haze.
+const DEEP: usize = 64;
+
 /// What happens to light at a line.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Event {
@@ -96,7 +99,7 @@ impl Division {
 
 /// Follows one ray through its dividers, nearest first.
 fn stack_pieces(dividers: &[(f64, Divider)], mut piece: Piece, pieces: &mut Vec<Piece>) {
-    let mut solids = 1;
+    let (mut solids, start) = (1, pieces.len());
     let mut has_started = !dividers.iter().any(|(_, it)| matches!(it.event, Event::Start(_)));
     for &(_, Divider { segment: Segment { line, .. }, event }) in dividers {
         let mut next = piece;
@@ -106,6 +109,7 @@ fn stack_pieces(dividers: &[(f64, Divider)], mut piece: Piece, pieces: &mut Vec<
             Event::End => solids = 0,
             Event::WallFace => (next.in_wall, next.entry) = (true, Some(line)),
             _ if piece.in_wall => {}
+            Event::Pane(filter) if filter.tint == Vec3::ONE && pieces.len() > start + DEEP => {}
             Event::Start(filter) | Event::Pane(filter) => next = piece.filtered(filter),
             Event::HandOver(side, link) => next.corners[side as usize] = Some(link),
         }

@@ -2,6 +2,7 @@
 
 use super::bounds::{Bounds, HalfPlane};
 use super::disc::{Side, hidden_share};
+use super::projection::Projection;
 use super::sight::{Fan, Sight};
 use super::smoothstep;
 use bevy::math::{DVec2, Vec3};
@@ -14,16 +15,12 @@ impl Sight {
 
     /// The same, given the only fans that can reach the point.
     #[inline]
-    pub(crate) fn transmission_by<'a>(
-        &self,
-        fans: impl IntoIterator<Item = &'a Fan> + Clone,
-        point: DVec2,
-    ) -> Vec3 {
+    pub(crate) fn transmission_by(&self, fans: &[Fan], point: DVec2) -> Vec3 {
         let mut point = self.source().local(point);
         let (mut sum, tolerance) = (Vec3::ZERO, self.scan.tolerance);
         // A fan overlaps its parent by a hair. The light is the same just beside that.
         'attempt: for attempt in 1..=4 {
-            for fan in fans.clone() {
+            for fan in fans {
                 let own = fan.to_own(point);
                 if let Some(side) = fan.side {
                     let [right, left] = [own.y, own.perp_dot(fan.last_ray)];
@@ -47,13 +44,22 @@ impl Sight {
         sum
     }
 
-    /// At least the fans that reach a part of the world.
-    pub(crate) fn fans_over(&self, area: Bounds) -> impl Iterator<Item = &Fan> {
-        let area = area.transformed(&self.source().to_local());
-        self.fans.iter().filter(move |fan| {
+    /// At least the fans that reach a part of the world. The sun's first has only the columns there.
+    pub(crate) fn fans_over(&self, area: Bounds) -> impl Iterator<Item = Fan> {
+        let area = area.transformed(&self.source().to_local()).grown(16.0 * self.scan.tolerance);
+        self.fans.iter().filter_map(move |fan| {
+            if fan.projection == Projection::Parallel {
+                let columns = self.columns(fan);
+                let first = columns.partition_point(|column| column.to < area.min.y);
+                let end = columns.partition_point(|column| column.from <= area.max.y);
+                let is_lit = columns[first..end].iter().any(|column| !column.pieces.is_empty());
+                let columns = fan.columns.start + first..fan.columns.start + end;
+                return is_lit.then_some(Fan { columns, ..*fan });
+            }
             let sides = [fan.axis, -fan.axis.rotate(fan.last_ray)];
             let sides = sides.map(|way| HalfPlane::left_of(fan.origin, way));
-            fan.side.is_none() || sides.iter().all(|it| area.least_along(it.outward) <= it.offset)
+            let touches = sides.iter().all(|side| area.least_along(side.outward) <= side.offset);
+            (fan.side.is_none() || touches).then(|| fan.clone())
         })
     }
 

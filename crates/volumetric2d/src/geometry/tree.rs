@@ -148,7 +148,9 @@ impl<T: Item> Tree<T> {
             let beside = girth(own.union(bounds));
             let under = |index: usize| {
                 let child = &self.nodes[index];
-                let kept = if child.height == 0 { 0.0 } else { girth(child.bounds) };
+                // Further down, its new parent is at least as large as the leaf.
+                let kept =
+                    if child.height == 0 { 0.0 } else { girth(child.bounds) - girth(bounds) };
                 (beside - girth(own) + girth(child.bounds.union(bounds)) - kept, child.height)
             };
             let (cost, child) = if under(a) <= under(b) { (under(a), a) } else { (under(b), b) };

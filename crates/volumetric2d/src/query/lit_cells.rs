@@ -7,11 +7,12 @@ use crate::update::Beam;
 use bevy::math::DVec2;
 use bevy::prelude::*;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 /// The side of a tile, in cells. The sun is cast for each, and a row of one is a `u128`.
 const TILE: u32 = 128;
-/// The side of the blocks for which a soft light's fans are sifted.
-const BLOCK: u32 = 16;
+/// The side of the blocks for which a light's fans are sifted.
+const BLOCK: u32 = 8;
 
 /// A tile's left column, and a bit for each lit cell of each of its rows.
 type LitTile = (u32, Vec<u128>);
@@ -86,12 +87,15 @@ impl LightQuery<'_, '_> {
         block: URect,
         mut add: impl FnMut(UVec2, Vec3),
     ) {
-        let fans: Vec<_> = sight.fans_over(bounds(placement, block)).collect();
+        let fans: SmallVec<[_; 4]> = sight.fans_over(bounds(placement, block)).collect();
+        if fans.is_empty() {
+            return;
+        }
         for y in block.min.y..block.max.y {
             for cell in (block.min.x..block.max.x).map(|x| uvec2(x, y)) {
                 // It is rounded as a caller's point is, so that both fall on one side of an edge.
                 let point = middle(placement, cell).as_vec2().as_dvec2();
-                let transmission = sight.transmission_by(fans.iter().copied(), point);
+                let transmission = sight.transmission_by(&fans, point);
                 add(cell, self.shade(beam, sight, point, transmission));
             }
         }
