@@ -71,12 +71,15 @@ fn vertex(in: Vertex) -> Fragment {
 }
 
 // The share of the source that each of two corners hides: `hidden_share`, to 1 part in 5,000.
-fn hidden(across: vec2f, along: vec2f, gain: vec2f) -> vec2f {
-    let clearance = gain * across * inverseSqrt(across * across + along * along + 1e-30);
+fn hidden(across: vec2f, along: vec2f, gain: vec2f, texel: vec2f) -> vec2f {
+    let squares = across * across + along * along;
+    let clearance = gain * across * inverseSqrt(squares + 1e-30);
     let offset = min(abs(clearance), vec2(1.0));
     let rest = 1.0 - offset;
     let lesser = rest * sqrt(rest) * (0.5 + offset * (0.1125 - 0.0128 * offset));
-    return select(vec2(0.0), select(1.0 - lesser, lesser, across > vec2(0.0)), along > vec2(0.0));
+    // The corner itself is lit. There, the way from it is nothing but rounding.
+    let is_beyond = (along > vec2(0.0)) & (squares > vec2(1e-4 * dot(texel, texel)));
+    return select(vec2(0.0), select(1.0 - lesser, lesser, across > vec2(0.0)), is_beyond);
 }
 
 @fragment
@@ -94,7 +97,7 @@ fn light(in: Fragment, @builtin(front_facing) is_front: bool) -> Maps {
 #endif
 
 #ifdef SOFT
-    let slices = hidden(in.corners.xz, in.corners.yw, in.fan.xy);
+    let slices = hidden(in.corners.xz, in.corners.yw, in.fan.xy, dpdx(point));
     share *= max(1.0 - slices.x - slices.y, 0.0);
 #endif
 
