@@ -47,7 +47,7 @@ impl Sight {
             Projection::Parallel => {
                 self.clear();
                 let upstream = blockers.nearest(&region, |bounds| source.distance_to(bounds));
-                self.scan.from_sun(source, upstream.unwrap_or(0.0), &nearby);
+                self.scan.along_sunlight(source, upstream.unwrap_or(0.0), &nearby);
             }
         }
         if !self.is_dark() {
@@ -61,7 +61,7 @@ impl Sight {
         self.clear();
         if let Some(origin) = step_clear(source.origin, source.facing(), nearby) {
             let cone = source.cone.filter(|_| source.softness == 0.0);
-            self.scan.from_lamp(Source { origin, cone, ..source }, nearby);
+            self.scan.around_lamp(Source { origin, cone, ..source }, nearby);
             self.scan.source.cone = source.cone;
         }
     }
@@ -77,7 +77,7 @@ pub(crate) fn is_in_sight(from: DVec2, to: DVec2, blockers: Blockers) -> bool {
     let nearby = blockers.within(toward(from).region());
     step_clear(from, DVec2::ZERO, &nearby).is_some_and(|from| {
         CASTER.with_borrow_mut(|(_, scan)| {
-            scan.from_lamp(toward(from), &nearby);
+            scan.around_lamp(toward(from), &nearby);
             from == to || scan.reaches(scan.source.local(to))
         })
     })
@@ -108,7 +108,7 @@ impl Caster {
         while let Some(&bend) = self.bends.get(sight.fans.len() - 1) {
             let (origin, axis) =
                 (source.world(bend.source.origin), source.axis.rotate(bend.source.axis));
-            bent.from_corner(Source { origin, axis, ..bend.source }, &first, nearby);
+            bent.beyond_corner(Source { origin, axis, ..bend.source }, &first, nearby);
             self.add_fan(sight, bent, Some(bend), &shared);
         }
         sight.scan = first;

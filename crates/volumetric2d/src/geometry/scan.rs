@@ -41,7 +41,7 @@ thread_local! {
 
 impl Scan {
     /// Scans from a lamp that is clear of all walls, out to the square around its range.
-    pub fn from_lamp(&mut self, source: Source, nearby: &Nearby) {
+    pub fn around_lamp(&mut self, source: Source, nearby: &Nearby) {
         self.start(source, Bounds::square(DVec2::ZERO, source.radius), FULL_TURN);
         let sides = [
             (0.0, DVec2::X),
@@ -61,7 +61,7 @@ impl Scan {
     }
 
     /// Scans sunlight from `upstream`, the least x of any obstacle, to the far side of its area.
-    pub fn from_sun(&mut self, source: Source, upstream: f64, nearby: &Nearby) {
+    pub fn along_sunlight(&mut self, source: Source, upstream: f64, nearby: &Nearby) {
         let upstream = upstream.min(0.0) - source.radius;
         let half_width = source.radius + source.spread() * (source.radius - upstream);
         let reach =
@@ -72,7 +72,7 @@ impl Scan {
     }
 
     /// Scans a narrow cone from a point within `outer`, out to the bounds of that scan.
-    pub fn from_corner(&mut self, source: Source, outer: &Self, nearby: &Nearby) {
+    pub fn beyond_corner(&mut self, source: Source, outer: &Self, nearby: &Nearby) {
         let end = source.last_direction();
         let [a, b, c, d] = outer.reach.corners().map(|it| source.local(outer.source.world(it)));
         let mut sides = SmallVec::<[Segment; 5]>::new();
