@@ -13,6 +13,7 @@
 //! ```
 
 use super::disc::{Corner, Disc, Side};
+use super::profile::Span;
 use super::projection::{Line, Projection};
 use super::scan::Scan;
 use super::sight::Fan;
@@ -54,11 +55,12 @@ pub(super) struct Silhouette {
 }
 
 /// What a span's first ray passes, on the corner's lit side.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Joint {
     /// By [`Side`], in the frame of the sight.
     corners: [Option<DVec2>; 2],
-    casts_shadow: bool,
+    /// The side on which a corner stands out in front of the next span.
+    silhouette: Option<Side>,
 }
 
 #[derive(Default)]
@@ -108,21 +110,34 @@ impl Penumbras {
         self.joints.clear();
         self.joints.extend(profile.spans.iter().enumerate().map(|(index, after)| {
             let Some(before) = profile.neighbour(index, -1).map(|it| profile.spans[it]) else {
-                return Joint { corners: [None; 2], casts_shadow: false };
+                return Joint::default();
             };
             let ray = projection.ray(after.start);
             let [end, start] = [before, *after].map(|span| projection.hit_along(ray, span.line));
-            let step_back = projection.heading(ray).normalize().dot(start - end);
-            let casts_shadow = step_back.abs() > scan.tolerance;
-            let bend = (before.line.0 - after.line.0).dot(ray.perp().normalize());
-            let juts = !casts_shadow && bend > 1e-6 * before.line.0.length().min(1.0);
+            let heading = projection.heading(ray).normalize();
+            let step_back = heading.dot(start - end);
+            let [slope_before, slope_after] =
+                [before, *after].map(|it| it.line.0.dot(heading.perp()));
             let corner =
-                |point, is_corner: bool| is_corner.then(|| fan.to_sight(point)).filter(is_in_range);
-            let corners = [
-                corner(end, before.occluder.is_some() && (juts || step_back > scan.tolerance)),
-                corner(start, after.occluder.is_some() && (juts || step_back < -scan.tolerance)),
-            ];
-            Joint { corners, casts_shadow }
+                |point, span: Span| span.occluder.map(|_| fan.to_sight(point)).filter(is_in_range);
+            // A tip that points at the source also shades its own face.
+            if step_back > scan.tolerance {
+                let tip = corner(end, before);
+                Joint {
+                    corners: [tip, tip.filter(|_| slope_before > 0.0)],
+                    silhouette: Some(Side::Left),
+                }
+            } else if step_back < -scan.tolerance {
+                let tip = corner(start, *after);
+                Joint {
+                    corners: [tip.filter(|_| slope_after < 0.0), tip],
+                    silhouette: Some(Side::Right),
+                }
+            } else if slope_before - slope_after > 1e-6 * before.line.0.length().min(1.0) {
+                Joint { corners: [corner(end, before), corner(start, *after)], silhouette: None }
+            } else {
+                Joint::default()
+            }
         }));
     }
 
@@ -160,7 +175,7 @@ impl Penumbras {
             if let Some(point) = joint.corners[side as usize] {
                 let link = push(links, top, view.disc.corner(point, side), view.scan.tolerance);
                 top = Some(link);
-                if joint.casts_shadow && is_final {
+                if joint.silhouette == Some(side) && is_final {
                     self.silhouettes.push(Silhouette { link, side, before, lit: span });
                 }
             }
@@ -179,7 +194,9 @@ impl Penumbras {
         for lit in 0..self.joints.len() {
             let before = self.entry(lit, side);
             let joint = self.joints[before];
-            if let Some(point) = joint.corners[side as usize].filter(|_| joint.casts_shadow) {
+            if let Some(point) =
+                joint.corners[side as usize].filter(|_| joint.silhouette == Some(side))
+            {
                 let corner = view.disc.corner(point, side);
                 let corner = own.map_or(corner, |own| matched(corner, &links[own as usize].corner));
                 links.push(Link::alone(corner));

@@ -170,6 +170,15 @@ fn a_fence_lets_through_as_much_as_is_open() {
 }
 
 #[test]
+fn a_wall_that_points_at_the_lamp_hides_half_of_it_from_either_side() {
+    let mut game = Game::new();
+    game.spawn(soft_lamp(10.0));
+    game.spawn(wall(vec2(50.0, 0.1), vec2(500.0, 0.1)));
+    let found = game.ask(|light| [0.2, 0.0].map(|y| light.color(vec2(200.0, y)).red));
+    assert!(Vec2::from(found).abs_diff_eq(Vec2::splat(0.5), 0.02), "{found:?}");
+}
+
+#[test]
 fn a_near_corner_leaves_the_other_shadows_as_soft_as_they_were() {
     let mut game = Game::new();
     game.spawn(soft_lamp(20.0));
