@@ -1,11 +1,14 @@
 use super::TileWalls;
 use crate::OccupancyGrid;
 use crate::invalid::{self, Faults};
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::entity::EntityHashMap;
 use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
-use std::sync::Mutex;
+
+/// Tiles are checked for changes this many at a time, in a loop with no branch.
+const RUN: usize = 256;
 
 /// The cells to read again, as their tiles have lost a component, or been disabled or enabled.
 #[derive(Resource, Default)]
@@ -37,7 +40,7 @@ pub(super) fn follow(
         &mut OccupancyGrid,
     )>,
     tiles: Query<(&TileTextureIndex, Option<&TileVisible>)>,
-    edited: Query<(&TilemapId, &TilePos), Or<(Changed<TileTextureIndex>, Changed<TileVisible>)>>,
+    (indices, visibilities): (TilesWith<TileTextureIndex>, TilesWith<TileVisible>),
     mut touched: ResMut<Touched>,
     // Each map's tiles as they were last seen, as a storage does not say which of them changed.
     mut known: Local<EntityHashMap<Vec<Option<Entity>>>>,
@@ -84,19 +87,36 @@ pub(super) fn follow(
         }
     }
 
-    let touched = Mutex::new(touched);
-    edited.par_iter().for_each(|(map, &at)| {
-        if known.contains_key(&map.0)
-            && let Ok(mut touched) = touched.lock()
-        {
-            touched.push((map.0, at.into()));
-        }
-    });
-    for (map, at) in touched.into_inner().unwrap_or_default() {
+    let mut touch = |map: &TilemapId, &at: &TilePos| {
+        touched.extend(known.contains_key(&map.0).then_some((map.0, at.into())));
+    };
+    visit_changed(&indices, &mut touch);
+    visit_changed(&visibilities, &mut touch);
+    for (map, at) in touched {
         if let Ok((_, walls, storage, _, mut grid)) = maps.get_mut(map)
             && at.cmplt(grid.size()).all()
         {
             grid.set(at, walls.cell(tile_at(&storage, at)));
+        }
+    }
+}
+
+type TilesWith<'w, 's, C> = Query<'w, 's, (Ref<'static, C>, &'static TilemapId, &'static TilePos)>;
+
+/// The same as a `Changed` filter, but several times quicker over a million tiles.
+fn visit_changed<C: Component>(tiles: &TilesWith<C>, mut visit: impl FnMut(&TilemapId, &TilePos)) {
+    // Tiles lie in tables, unless the game disables entities by a sparse component of its own.
+    let Ok(tables) = tiles.contiguous_iter() else {
+        return tiles.iter().filter(|it| it.0.is_changed()).for_each(|(_, map, at)| visit(map, at));
+    };
+    for (values, maps, places) in tables {
+        let is_new =
+            |tick: &Tick| tick.is_newer_than(values.last_run_tick(), values.this_run_tick());
+        for (ticks, start) in values.changed_ticks_slice().chunks(RUN).zip((0..).step_by(RUN)) {
+            if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
+                let changed = ticks.iter().zip(start..).filter(|(tick, _)| is_new(tick));
+                changed.for_each(|(_, index)| visit(&maps[index], &places[index]));
+            }
         }
     }
 }
