@@ -71,7 +71,7 @@ fn spawn(
         Camera2d,
         Lighting2d {
             ambient: Color::srgb(0.2, 0.21, 0.32),
-            unseen: Color::srgb(0.26, 0.28, 0.36),
+            unseen: Color::srgb(0.4, 0.42, 0.52),
             haze,
             ..default()
         },
@@ -118,7 +118,7 @@ fn spawn(
         intensity,
         radius,
         floor: 0.2,
-        source_radius: 9.0,
+        source_radius: 12.0,
         wall_depth: 52.0,
         ..default()
     };
@@ -154,7 +154,9 @@ fn spawn(
                 ],
             )),
             b'D' => {
-                let (leaf, hinge) = (vec2(9.0, TILE as f32), Vec3::Y * TILE as f32 / 2.0);
+                // The hinge is set into the wall, so that the open door lies flush with it.
+                let leaf = vec2(9.0, TILE as f32 + 9.0);
+                let hinge = Vec3::Y * leaf.y / 2.0;
                 let leaf = (
                     Occluder2d::new(Rectangle::from_size(leaf)),
                     Sprite::from_color(Color::srgb(0.8, 0.45, 0.2), leaf),
@@ -172,7 +174,7 @@ fn spawn(
                 FieldOfView2d {
                     radius: 1100.0,
                     fog_of_war: true,
-                    source_radius: 12.0,
+                    source_radius: 22.0,
                     wall_depth: 70.0,
                     ..default()
                 },
@@ -212,7 +214,7 @@ fn swing_doors(
 ) {
     for mut door in &mut doors {
         let angle = if player.translation.distance(door.translation) < 2.5 * TILE as f32 {
-            FRAC_PI_2
+            FRAC_PI_2.copysign(door.translation.x)
         } else {
             0.0
         };
