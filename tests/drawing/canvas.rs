@@ -21,6 +21,8 @@ pub struct Canvas {
     pub target: Handle<Image>,
     pub camera: Entity,
     pub floor: Entity,
+    /// Where, from a pixel's middle, the query may give what was drawn.
+    pub nearby: Vec<Vec2>,
 }
 
 #[derive(Resource)]
@@ -68,7 +70,8 @@ impl Canvas {
                 Transform::from_xyz(0.0, 0.0, -1.0),
             ))
             .id();
-        Self { app, target, camera, floor }
+        let ring = (0..24).map(|step| 0.036 * Vec2::from_angle(step as f32 * 0.262));
+        Self { app, target, camera, floor, nearby: [Vec2::ZERO].into_iter().chain(ring).collect() }
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -163,10 +166,10 @@ impl Canvas {
                 vec2(x as f32, y as f32) + 0.5,
             );
             // The GPU rounds corners to a fraction of a pixel, which may move an edge past its middle.
-            let mut nearby = (0..400)
-                .map(|step| step as f32)
-                .map(|step| 0.0018 * step.sqrt() * Vec2::from_angle(2.4 * step));
-            let agrees = nearby.any(|step| expected(middle + step).abs_diff_eq(drawn, tolerance));
+            let agrees = self
+                .nearby
+                .iter()
+                .any(|&step| expected(middle + step).abs_diff_eq(drawn, tolerance));
             assert!(
                 agrees,
                 "pixel ({x}, {y}) is {drawn}, but the query gives {}",

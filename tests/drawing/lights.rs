@@ -140,6 +140,9 @@ fn a_light_and_a_wall_off_screen_still_count() {
 #[ignore = "draws"]
 fn many_overlapping_penumbras_leave_no_seams_or_sparkles() {
     let (mut canvas, mut random) = (Canvas::new(), fastrand::Rng::with_seed(2));
+    // Where light grazes a pebble it changes by tens within the ring, so the inside counts too.
+    let spiral = (1..400).map(|step| step as f32);
+    canvas.nearby.extend(spiral.map(|step| 0.0018 * step.sqrt() * Vec2::from_angle(2.4 * step)));
     canvas.add_occluders();
     for _ in 0..40 {
         let place = at(320.0 * random.f32() - 160.0, 240.0 * random.f32() - 120.0);

@@ -155,13 +155,15 @@ fn a_crowd_of_shapes_and_chunks_casts_the_shadows_that_rays_find() {
 
 #[test]
 fn a_long_outline_casts_the_shadows_that_rays_find() {
+    let mut in_walls = 0;
     for seed in 0..20 {
         let (mut random, mut game, mut reference) =
             (Rng::with_seed(seed), Game::new(), Reference::default());
         reference.add_star(&mut game, &mut random, 300);
         let start = any_light(&mut game, &mut random, seed, WALL_DEPTH);
-        compare_walls(&mut game, &reference, start, &mut random, seed);
+        in_walls += compare_walls(&mut game, &reference, start, &mut random, seed);
     }
+    assert!(in_walls > 20, "only {in_walls} points were in lit walls");
 }
 
 #[test]
