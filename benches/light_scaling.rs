@@ -1,6 +1,6 @@
 //! Cases in which volumetric2d's cost must follow what is seen, and not how much there is.
 
-use bevy::camera::{ComputedCameraValues, visibility::VisibilityPlugin};
+use bevy::camera::ComputedCameraValues;
 use bevy::ecs::system::SystemState;
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
@@ -23,13 +23,7 @@ struct Game(App);
 
 impl Game {
     fn new() -> Self {
-        let mut app = App::new();
-        let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
-        app.add_plugins((MinimalPlugins, TransformPlugin, assets))
-            .init_asset::<Mesh>()
-            .init_asset::<bevy::mesh::skinning::SkinnedMeshInverseBindposes>()
-            .add_plugins((VisibilityPlugin, Volumetric2dPlugin));
-        Self(app)
+        Self(showcase::windowless::lighting_app())
     }
 
     fn spawn(&mut self, bundle: impl Bundle) -> Entity {

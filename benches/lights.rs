@@ -23,15 +23,7 @@ struct Level {
 impl Level {
     /// Rooms of 16×16 cells with doors and scattered pillars, and lights of radius 12.
     fn new(side: u32, lights: usize, light: PointLight2d) -> Self {
-        let (mut app, mut random) = (App::new(), Rng::with_seed(1));
-        app.add_plugins((
-            MinimalPlugins,
-            TransformPlugin,
-            AssetPlugin { watch_for_changes_override: Some(false), ..default() },
-        ));
-        app.init_asset::<Mesh>()
-            .add_plugins((bevy::camera::visibility::VisibilityPlugin, Volumetric2dPlugin));
-        app.init_asset::<bevy::mesh::skinning::SkinnedMeshInverseBindposes>();
+        let (mut app, mut random) = (showcase::windowless::lighting_app(), Rng::with_seed(1));
         let grid = OccupancyGrid::from_fn(UVec2::splat(side), Vec2::ONE, |cell| {
             let (along, across) = ((cell % 16).max_element(), (cell % 16).min_element());
             (across == 0 && !(7..10).contains(&along)) || random.f32() < 0.02

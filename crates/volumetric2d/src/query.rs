@@ -1,6 +1,6 @@
 mod lit_cells;
 
-use crate::geometry::{Body, Bounds, Outline, Projection, Sight, Source, is_in_sight};
+use crate::geometry::{Bounds, Outline, Projection, Sight, Source, is_in_sight};
 use crate::update::{Beam, Emitter, Occluders, Ranges, Role};
 use crate::{OccluderLayers, VisibilityPolygon};
 use bevy::ecs::system::SystemParam;
@@ -60,15 +60,12 @@ impl LightQuery<'_, '_> {
             .iter()
             .map(|(_, body)| body.bounds)
             .fold(Bounds::square(point, 0.0), Bounds::union);
-        self.lights_over(Bounds::square(point, 0.0), around).filter_map(
-            move |(entity, beam, sight)| {
-                let mut outlines = bodies.iter().map(|&(_, outline)| outline);
-                let transmission =
-                    sight.transmission(arrival(sight.source(), point, &mut outlines));
-                let color = self.shade(beam, &sight, point, transmission);
-                (color != Vec3::ZERO).then(|| (entity, LinearRgba::from_vec3(color)))
-            },
-        )
+        self.lights_over(around).filter_map(move |(entity, beam, sight)| {
+            let outlines = bodies.iter().map(|&(_, outline)| outline);
+            let transmission = sight.transmission(arrival(sight.source(), point, outlines));
+            let color = self.shade(beam, &sight, point, transmission);
+            (color != Vec3::ZERO).then(|| (entity, LinearRgba::from_vec3(color)))
+        })
     }
 
     /// Whether no wall or shape lies between two points. Glass does not count.
@@ -94,25 +91,15 @@ impl LightQuery<'_, '_> {
     /// The shapes of whoever stands at exactly this point.
     fn bodies_at(&self, point: DVec2) -> SmallVec<[(Entity, &Outline); 2]> {
         let mut bodies = SmallVec::new();
-        self.occluders.blockers(OccluderLayers::ALL, &[]).visit(
-            |bounds| bounds.grown(bounds.rounding()).contains(point),
-            |placed| match placed.obstacle().body {
-                Body::Shape(shape) if shape.is_anchored_at(point) => {
-                    bodies.push((placed.id, shape))
-                }
-                _ => {}
-            },
-        );
+        self.occluders.visit_shapes(Bounds::square(point, 0.0), |id, shape| {
+            bodies.extend(shape.is_anchored_at(point).then_some((id, shape)));
+        });
         bodies
     }
 
-    /// The lights whose range touches `area`, oldest first. A sun's sight covers `around`, and is
-    /// cast anew unless a camera is there.
-    fn lights_over(
-        &self,
-        area: Bounds,
-        around: Bounds,
-    ) -> impl Iterator<Item = (Entity, &Beam, Cow<'_, Sight>)> {
+    /// The lights whose range touches `area`, oldest first. A sun is cast anew for it,
+    /// unless a camera is there.
+    fn lights_over(&self, area: Bounds) -> impl Iterator<Item = (Entity, &Beam, Cow<'_, Sight>)> {
         let mut near = SmallVec::<[Entity; 16]>::new();
         if area.centre().is_finite() {
             self.ranges.visit(area, |entity| near.push(entity));
@@ -128,7 +115,7 @@ impl LightQuery<'_, '_> {
                     return None;
                 }
                 Projection::Radial => Cow::Borrowed(polygon.light()),
-                Projection::Parallel => self.sunlight(beam, polygon, around),
+                Projection::Parallel => self.sunlight(beam, polygon, area),
             };
             Some((entity, beam, sight))
         })

@@ -95,9 +95,8 @@ impl Bender<'_, '_> {
             return None;
         }
 
-        links.push(Link::alone(corner));
         let mut chains = [opposite; 2];
-        chains[side as usize] = Some(links.len() as LinkId - 1);
+        chains[side as usize] = Some(Link::alone(corner).add_to(links));
         let source = Source {
             axis: if side == Side::Left { last } else { first },
             cone: Some(angle),

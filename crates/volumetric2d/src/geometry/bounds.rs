@@ -85,6 +85,11 @@ impl Bounds {
     pub fn rounding(self) -> f64 {
         4.0 * f64::from(f32::EPSILON) * self.min.abs().max(self.max.abs()).max_element()
     }
+
+    /// Grown by its [`rounding`](Self::rounding).
+    pub fn padded(self) -> Self {
+        self.grown(self.rounding())
+    }
 }
 
 /// The points for which `outward · point ≤ offset`. The default holds everything.
@@ -102,6 +107,10 @@ impl HalfPlane {
 
     pub fn contains(self, point: DVec2) -> bool {
         self.outward.dot(point) <= self.offset
+    }
+
+    pub fn touches(self, bounds: Bounds) -> bool {
+        bounds.least_along(self.outward) <= self.offset
     }
 }
 
@@ -122,8 +131,7 @@ impl Region {
     /// May also be true for a rectangle that is just beyond a corner.
     #[inline]
     pub fn touches(&self, bounds: Bounds) -> bool {
-        self.bounds.touches(bounds)
-            && self.sides.iter().all(|side| bounds.least_along(side.outward) <= side.offset)
+        self.bounds.touches(bounds) && self.sides.iter().all(|side| side.touches(bounds))
     }
 
     /// Grown by at least `margin`.

@@ -1,6 +1,7 @@
 //! Builds a [`Sight`] from a source and the obstacles around it.
 
 use super::bend::{Bend, Bender};
+use super::bounds::Region;
 use super::disc::Disc;
 use super::divide::Divider;
 use super::footing::step_clear;
@@ -86,7 +87,8 @@ pub(crate) fn is_in_sight(from: DVec2, to: DVec2, blockers: Blockers) -> bool {
 /// What all the fans of one sight share.
 struct Shared<'a, 'b> {
     source: Source,
-    disc: Option<Disc>,
+    /// For a soft source, its face and the part of the world that it has to light.
+    soft: Option<(Disc, Region)>,
     nearby: &'a Nearby<'b>,
     /// The x at which the sun's pieces begin.
     start: Option<f64>,
@@ -98,7 +100,8 @@ impl Caster {
         let source = first.source;
         let shared = Shared {
             source,
-            disc: (source.softness > 0.0).then(|| Disc::new(source, &first.profile)),
+            soft: (source.softness > 0.0)
+                .then(|| (Disc::new(source, &first.profile), source.lit_region())),
             nearby,
             start: (source.projection == Projection::Parallel)
                 .then(|| (-source.radius - source.wall_depth).max(first.reach.min.x)),
@@ -131,13 +134,13 @@ impl Caster {
         let own_tint = self.glass.gather(scan, &fan, is_sun, nearby);
         let filter = bend.map_or(Filter { tint: own_tint, pane: None }, |bend| bend.filter);
         self.bent_spans.clear();
-        if let Some(disc) = shared.disc {
+        if let Some((disc, ref lit)) = shared.soft {
             let view = Scanned { fan: &fan, scan, radius: source.radius, disc };
             let inherited =
                 bend.map_or([None; 2], |bend| bend.chains(view, &mut sight.pieces.links));
             self.penumbras.find(view, inherited, &mut sight.pieces.links);
             let seam_length = bend.map(|bend| bend.seam_length);
-            let bender = Bender { view, source, lit: &source.lit_region(), nearby, seam_length };
+            let bender = Bender { view, source, lit, nearby, seam_length };
             self.find_bends(&bender, filter, sight);
         }
         if bend.is_none() && source.cone.is_some() {
@@ -149,7 +152,7 @@ impl Caster {
             let changes = Changes {
                 filter,
                 glass: &self.dividers,
-                penumbras: shared.disc.map(|_| &self.penumbras),
+                penumbras: shared.soft.is_some().then_some(&self.penumbras),
                 bends: &self.bent_spans,
                 nearby,
             };

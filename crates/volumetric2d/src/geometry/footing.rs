@@ -28,8 +28,7 @@ const PROBES: [DVec2; 8] = {
 /// of the wall's bend, which for a loop is the room.
 pub(super) fn step_clear(origin: DVec2, facing: DVec2, nearby: &Nearby) -> Option<DVec2> {
     let mut obstacles = SmallVec::<[Obstacle; 4]>::new();
-    nearby
-        .visit(|bounds| bounds.grown(bounds.rounding()).contains(origin), |it| obstacles.push(it));
+    nearby.visit(|bounds| bounds.padded().contains(origin), |it| obstacles.push(it));
     let tolerance = obstacles.iter().map(Obstacle::tolerance).fold(0.0, f64::max);
     let surroundings = Bounds::square(origin, tolerance);
     if obstacles.iter().all(|obstacle| obstacle.is_surely_clear_of(surroundings)) {

@@ -2,6 +2,7 @@
 
 use super::bounds::{Bounds, Region};
 use super::divide::{Divider, Event, hair};
+use super::outline::nearest_on;
 use super::projection::{Line, Projection, Segment};
 use super::scan::Scan;
 use super::scene::Nearby;
@@ -69,7 +70,7 @@ impl Glass {
             let pane = Projection::Parallel.line(from, to - from).filter(|_| is_sun);
             let depths = match projection {
                 Projection::Radial => {
-                    let nearest = a.lerp(b, (a.dot(a - b) / a.distance_squared(b)).clamp(0.0, 1.0));
+                    let nearest = nearest_on([a, b], DVec2::ZERO);
                     [nearest.length_squared(), a.length_squared().max(b.length_squared())]
                 }
                 Projection::Parallel => [a.x.min(b.x), a.x.max(b.x)],

@@ -34,6 +34,11 @@ impl Placement {
         IRect { min: clamp(area.min - 1e-6), max: clamp(area.max + (1.0 + 1e-6)) }
     }
 
+    /// The part of the world that some cells cover.
+    pub fn bounds_of(&self, cells: IRect) -> Bounds {
+        Bounds { min: cells.min.as_dvec2(), max: cells.max.as_dvec2() }.transformed(&self.to_world)
+    }
+
     /// Each row that touches a region, with the columns that do.
     fn rows(&self, region: &Region) -> impl Iterator<Item = (i32, Range<i32>)> {
         let window = self.window(region.bounds);

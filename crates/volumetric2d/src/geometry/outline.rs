@@ -117,8 +117,7 @@ impl Outline {
             self.edges(
                 |bounds| bounds.touches(area),
                 |[a, b]| {
-                    let share = ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
-                    if a.lerp(b, share).distance(point) <= distance {
+                    if nearest_on([a, b], point).distance(point) <= distance {
                         found = found.or(Some([a, b]));
                     }
                 },
@@ -153,4 +152,9 @@ impl Outline {
 /// Whether two points differ by no more than the rounding of a transform.
 pub(crate) fn is_same_place(a: DVec2, b: DVec2) -> bool {
     a.abs_diff_eq(b, Bounds::square(a, 0.0).rounding())
+}
+
+/// The point of an edge that is nearest to `point`.
+pub(super) fn nearest_on([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {
+    a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0))
 }

@@ -41,6 +41,11 @@ impl Link {
     pub fn alone(corner: Corner) -> Self {
         Self { corner, nearer: None, limit: 1.0 }
     }
+
+    pub fn add_to(self, links: &mut Vec<Self>) -> LinkId {
+        links.push(self);
+        links.len() as LinkId - 1
+    }
 }
 
 /// The end of an edge that stands out in front of its neighbour.
@@ -166,11 +171,7 @@ impl Penumbras {
         let behind = in_order.clone().filter(is_just_behind).map(|span| (span, false));
         for (span, is_final) in behind.chain(in_order.map(|span| (span, true))) {
             let (before, far) = (self.entry(span, side), view.far_point(first_ray(span)));
-            while let Some(link) = top.map(|id| links[id as usize])
-                && link.corner.clearance(far) >= link.limit
-            {
-                top = link.nearer;
-            }
+            top = counting_at(links, top, far);
             let joint = self.joints[before];
             if let Some(point) = joint.corners[side as usize] {
                 let link = push(links, top, view.disc.corner(point, side), view.scan.tolerance);
@@ -199,8 +200,7 @@ impl Penumbras {
             {
                 let corner = view.disc.corner(point, side);
                 let corner = own.map_or(corner, |own| matched(corner, &links[own as usize].corner));
-                links.push(Link::alone(corner));
-                let link = links.len() as LinkId - 1;
+                let link = Link::alone(corner).add_to(links);
                 self.silhouettes.push(Silhouette { link, side, before, lit });
             }
         }
@@ -234,8 +234,7 @@ pub(super) fn push(
         }
         top = link.nearer;
     }
-    links.push(new);
-    links.len() as LinkId - 1
+    new.add_to(links)
 }
 
 /// Makes `corner` agree with `nearer` on the line through both. They already do, unless one of
@@ -311,6 +310,5 @@ pub(super) fn clear_of_face(
     else {
         return id;
     };
-    links.push(Link::alone(Corner { point: 2.0 * end - other, ..corner }));
-    links.len() as LinkId - 1
+    Link::alone(Corner { point: 2.0 * end - other, ..corner }).add_to(links)
 }

@@ -45,9 +45,6 @@ impl Segment {
 }
 
 impl Projection {
-    /// A cone that ends before this direction is convex, with room for rounding.
-    pub const NARROW_END: f64 = 1.9;
-
     #[inline]
     pub fn direction(self, point: DVec2) -> f64 {
         match self {

@@ -40,14 +40,14 @@ impl Crossings {
 }
 
 /// Rays from a point that is on no grid line, numbered by their change in x for each row.
-pub(crate) struct Fan(pub DVec2);
+pub(crate) struct Spokes(pub DVec2);
 
-impl Fan {
+impl Spokes {
     /// The number of a ray that is level for all purposes.
     pub const LEVEL: f64 = 1e30;
 }
 
-impl Rays for Fan {
+impl Rays for Spokes {
     fn first_row(&self, window: IRect, step: i32) -> i32 {
         // Any row below zero is outside the window, so truncation from −1 serves as a floor.
         let own = ((self.0.y + 1.0).max(0.0) as i32) - 1;

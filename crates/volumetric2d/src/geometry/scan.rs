@@ -99,19 +99,15 @@ impl Scan {
         let mut region = Region::from(reach.transformed(&source.to_world()));
         match source.projection {
             Projection::Parallel => region.sides = source.region().sides,
-            Projection::Radial if self.profile.end < Projection::NARROW_END => {
-                region.sides[0] = source.left_of(DVec2::ZERO, DVec2::X);
-                region.sides[1] =
-                    source.left_of(DVec2::ZERO, -Projection::Radial.ray(self.profile.end));
-            }
-            Projection::Radial => {}
+            Projection::Radial if self.profile.is_ring() => {}
+            Projection::Radial => region.sides = source.lit_region().sides,
         }
         region
     }
 
     /// Whether a rectangle of the world is wholly in shadow.
     pub fn hides(&self, bounds: Bounds) -> bool {
-        let (source, bounds) = (self.source, bounds.grown(bounds.rounding()));
+        let (source, bounds) = (self.source, bounds.padded());
         if source.projection == Projection::Radial && bounds.contains(source.origin) {
             return false;
         }

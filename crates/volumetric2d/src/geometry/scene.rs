@@ -84,7 +84,7 @@ impl<'a> Blockers<'a> {
     pub fn within(self, region: Region) -> Nearby<'a> {
         let (mut found, count) = (SmallVec::<[&Placed; FEW + 1]>::new(), std::cell::Cell::new(0));
         self.visit(
-            |bounds| count.get() <= FEW && region.touches(bounds.grown(bounds.rounding())),
+            |bounds| count.get() <= FEW && region.touches(bounds.padded()),
             |placed| {
                 found.push(placed);
                 count.set(found.len());
@@ -129,7 +129,7 @@ impl<'a> Nearby<'a> {
                 obstacles.iter().filter(|it| matters(it.bounds())).for_each(|&it| visit(it))
             }
             Self::Many(blockers, region) => blockers.visit(
-                |bounds| matters(bounds) && region.touches(bounds.grown(bounds.rounding())),
+                |bounds| matters(bounds) && region.touches(bounds.padded()),
                 |placed| visit(placed.obstacle()),
             ),
         }
@@ -150,7 +150,7 @@ impl<'a> Nearby<'a> {
                 let mut search = blockers.scene.nearest_first(distance);
                 while let Some(placed) = search.next(|bounds| {
                     observer.reaches(bounds)
-                        && region.touches(bounds.grown(bounds.rounding()))
+                        && region.touches(bounds.padded())
                         && !observer.is_hidden(bounds)
                 }) {
                     if blockers.includes(placed) {

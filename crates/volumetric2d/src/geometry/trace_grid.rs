@@ -5,7 +5,7 @@ use super::cells::Cells;
 use super::obstacle::Placement;
 use super::profile::{Span, push_span};
 use super::projection::{FULL_TURN, Line, Projection};
-use super::rays::{Comb, Fan};
+use super::rays::{Comb, Spokes};
 use super::sweep::{Face, Hit, Sweep};
 use bevy::ecs::entity::Entity;
 use bevy::math::{DAffine2, DVec2, dvec2};
@@ -29,7 +29,7 @@ pub(super) struct Grid<'a> {
 impl Grid<'_> {
     pub fn is_within(&self, local_reach: Bounds) -> bool {
         let cells = Bounds { min: DVec2::ZERO, max: self.cells.walls.size().as_dvec2() };
-        local_reach.union(cells.transformed(&self.to_local)) == local_reach
+        local_reach.holds(cells.transformed(&self.to_local))
     }
 
     /// With `cone_end`, only the rays up to that direction, which is less than half a turn.
@@ -58,10 +58,10 @@ impl Grid<'_> {
         let (mut latest, mut turns) = (if cone_end.is_some() { 0.0 } else { f64::NAN }, 0.0);
         let halves = match cone_end {
             Some(end) => self.halves_of_cone(end),
-            None => [1, -1].map(|step| (step, [-Fan::LEVEL, Fan::LEVEL])),
+            None => [1, -1].map(|step| (step, [-Spokes::LEVEL, Spokes::LEVEL])),
         };
         for (step, [from, to]) in halves.into_iter().filter(|(_, [from, to])| from < to) {
-            let hits = sweep.run(&self.cells.walls, window, &Fan(at), step, [from, to]);
+            let hits = sweep.run(&self.cells.walls, window, &Spokes(at), step, [from, to]);
             let mut is_first = true;
             for (ray, face) in in_order(hits, to, (step > 0) != is_mirrored) {
                 let start =
@@ -107,7 +107,7 @@ impl Grid<'_> {
             let ray = to_cells * Projection::Radial.ray(direction);
             (
                 if ray.y >= 0.0 { 1 } else { -1 },
-                (ray.x / ray.y.abs()).clamp(-Fan::LEVEL, Fan::LEVEL),
+                (ray.x / ray.y.abs()).clamp(-Spokes::LEVEL, Spokes::LEVEL),
             )
         });
         let between = |a: f64, b: f64| [a.min(b), a.max(b)];
@@ -115,7 +115,7 @@ impl Grid<'_> {
             return [(step, between(first, last)), (-step, [0.0; 2])];
         }
         let turns_left = (step > 0) != (to_cells.determinant() < 0.0);
-        let level = if turns_left { -Fan::LEVEL } else { Fan::LEVEL };
+        let level = if turns_left { -Spokes::LEVEL } else { Spokes::LEVEL };
         [(step, between(first, level)), (last_step, between(level, last))]
     }
 

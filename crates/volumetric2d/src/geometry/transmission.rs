@@ -57,8 +57,8 @@ impl Sight {
                 return is_lit.then_some(Fan { columns, ..*fan });
             }
             let sides = [fan.axis, -fan.axis.rotate(fan.last_ray)];
-            let sides = sides.map(|way| HalfPlane::left_of(fan.origin, way));
-            let touches = sides.iter().all(|side| area.least_along(side.outward) <= side.offset);
+            let touches =
+                sides.iter().all(|&way| HalfPlane::left_of(fan.origin, way).touches(area));
             (fan.side.is_none() || touches).then(|| fan.clone())
         })
     }

@@ -153,7 +153,8 @@ impl<T: Item> Tree<T> {
                     if child.height == 0 { 0.0 } else { girth(child.bounds) - girth(bounds) };
                 (beside - girth(own) + girth(child.bounds.union(bounds)) - kept, child.height)
             };
-            let (cost, child) = if under(a) <= under(b) { (under(a), a) } else { (under(b), b) };
+            let [under_a, under_b] = [a, b].map(under);
+            let (cost, child) = if under_a <= under_b { (under_a, a) } else { (under_b, b) };
             if beside < cost.0 {
                 break;
             }

@@ -1,8 +1,7 @@
 //! The lit cells of a grid, found a tile at a time so that little is held but the answer.
 
 use super::{LightQuery, on_screen};
-use crate::OccluderLayers;
-use crate::geometry::{Body, Bounds, Placement, Sight};
+use crate::geometry::{Placement, Sight};
 use crate::update::Beam;
 use bevy::math::DVec2;
 use bevy::prelude::*;
@@ -48,8 +47,8 @@ impl LightQuery<'_, '_> {
     }
 
     fn lit_tile(&self, placement: &Placement, tile: URect, threshold: f32) -> Option<LitTile> {
-        let area = bounds(placement, tile);
-        let mut lights = self.lights_over(area, area).peekable();
+        let area = placement.bounds_of(tile.as_irect());
+        let mut lights = self.lights_over(area).peekable();
         lights.peek()?;
         let mut sums = vec![Vec3::ZERO; (TILE * TILE) as usize];
         let index = |cell: UVec2| ((cell.y - tile.min.y) * TILE + cell.x - tile.min.x) as usize;
@@ -61,10 +60,13 @@ impl LightQuery<'_, '_> {
                 });
             }
         }
-        self.visit_anchors(area, |anchor| {
-            let cell = placement.cell_at(anchor).as_uvec2();
-            if cell.cmpge(tile.min).all() && cell.cmplt(tile.max).all() {
-                sums[index(cell)] = self.color(middle(placement, cell).as_vec2()).to_vec3();
+        // Whoever stands on a cell's very middle does not shade it.
+        self.occluders.visit_shapes(area, |_, shape| {
+            for &(_, anchor) in &shape.anchors {
+                let cell = placement.cell_at(anchor).as_uvec2();
+                if cell.cmpge(tile.min).all() && cell.cmplt(tile.max).all() {
+                    sums[index(cell)] = self.color(middle(placement, cell).as_vec2()).to_vec3();
+                }
             }
         });
 
@@ -87,7 +89,8 @@ impl LightQuery<'_, '_> {
         block: URect,
         mut add: impl FnMut(UVec2, Vec3),
     ) {
-        let fans: SmallVec<[_; 4]> = sight.fans_over(bounds(placement, block)).collect();
+        let fans: SmallVec<[_; 4]> =
+            sight.fans_over(placement.bounds_of(block.as_irect())).collect();
         if fans.is_empty() {
             return;
         }
@@ -100,25 +103,10 @@ impl LightQuery<'_, '_> {
             }
         }
     }
-
-    fn visit_anchors(&self, area: Bounds, mut visit: impl FnMut(DVec2)) {
-        self.occluders.blockers(OccluderLayers::ALL, &[]).visit(
-            |bounds| bounds.touches(area),
-            |placed| {
-                if let Body::Shape(shape) = placed.obstacle().body {
-                    shape.anchors.iter().for_each(|&(_, anchor)| visit(anchor));
-                }
-            },
-        );
-    }
 }
 
 fn middle(placement: &Placement, cell: UVec2) -> DVec2 {
     placement.to_world.transform_point2(cell.as_dvec2() + 0.5)
-}
-
-fn bounds(placement: &Placement, cells: URect) -> Bounds {
-    Bounds { min: cells.min.as_dvec2(), max: cells.max.as_dvec2() }.transformed(&placement.to_world)
 }
 
 /// Cuts a rectangle of cells into squares, which are smaller along its top and right.

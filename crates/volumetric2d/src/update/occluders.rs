@@ -37,22 +37,30 @@ impl Occluders {
         }
     }
 
+    /// Visits at least the shapes that stop light and touch an area, on any layer.
+    pub fn visit_shapes<'a>(&'a self, area: Bounds, mut visit: impl FnMut(Entity, &'a Outline)) {
+        if self.shapes.is_empty() {
+            return;
+        }
+        self.blockers(OccluderLayers::ALL, &[]).visit(
+            |bounds| bounds.padded().touches(area),
+            |placed| {
+                if let Some(shape) = placed.obstacle().opaque_outline() {
+                    visit(placed.id, shape);
+                }
+            },
+        );
+    }
+
     /// The shapes that a lamp at `origin` shines out of, given its entity and that one's ancestors.
     ///
     /// Those are the bodies that carry it, and with one, any of a like size that it has walked into.
     /// A lamp on a shape's very face is not in it, so a wall may hold a torch.
     pub fn carriers(&self, origin: DVec2, lineage: &[Entity]) -> SmallVec<[Entity; 2]> {
-        if self.shapes.is_empty() {
-            return SmallVec::new();
-        }
         let mut around = SmallVec::<[(Entity, &Outline); 4]>::new();
-        self.blockers(OccluderLayers::ALL, &[]).visit(
-            |bounds| bounds.contains(origin),
-            |placed| {
-                let shape = placed.obstacle().opaque_outline().filter(|it| it.encloses(origin));
-                around.extend(shape.map(|shape| (placed.id, shape)));
-            },
-        );
+        self.visit_shapes(Bounds::square(origin, 0.0), |id, shape| {
+            around.extend(shape.encloses(origin).then_some((id, shape)));
+        });
         let size = |shape: &Outline| shape.bounds.size().max_element();
         let is_body = |&&(id, shape): &&(Entity, &Outline)| {
             lineage.contains(&id) || shape.anchors.iter().any(|(owner, _)| lineage.contains(owner))
@@ -104,8 +112,7 @@ impl Occluders {
             let Form::Grid(cells, _) = &mut placed.form else { return };
             for &edit in &grid.edits {
                 cells.copy_from(&grid.cells, edit);
-                let edit = Bounds { min: edit.min.as_dvec2(), max: edit.max.as_dvec2() };
-                self.changes.push((edit.transformed(&placement.to_world), layers));
+                self.changes.push((placement.bounds_of(edit), layers));
             }
         });
         if self.placement(id) != Some(&placement) || self.scene.get(leaf).layers != layers {

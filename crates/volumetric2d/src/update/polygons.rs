@@ -90,7 +90,7 @@ pub(super) fn mark_stale(
     ranges: Res<Ranges>,
 ) {
     for &(bounds, layers) in &occluders.changes {
-        let bounds = bounds.grown(bounds.rounding());
+        let bounds = bounds.padded();
         ranges.visit(bounds, |entity| {
             let Ok((mut emitter, mut polygon)) = emitters.get_mut(entity) else { return };
             for (_, _, slot) in polygon.bypass_change_detection().slots_mut() {
